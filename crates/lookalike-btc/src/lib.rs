@@ -1,0 +1,1 @@
+//! Block truncation codecs (BTC, EDBTC, ODBTC, DBSBTC) and the .btc file.

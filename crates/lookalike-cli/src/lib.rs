@@ -1,0 +1,1 @@
+//! The lookalike program: find pictures that look alike, and their copies.

@@ -1,0 +1,1 @@
+//! MobileNetV3-small on the CPU.

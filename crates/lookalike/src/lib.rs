@@ -1,0 +1,1 @@
+//! Image search by example and copy detection, from compressed pictures.
