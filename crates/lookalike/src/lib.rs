@@ -1,1 +1,3 @@
 //! Image search by example and copy detection, from compressed pictures.
+
+pub mod copies;

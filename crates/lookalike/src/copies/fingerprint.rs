@@ -1,0 +1,102 @@
+//! What the index keeps of each picture for finding its copies.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use lookalike_picture::{Plane, Planes};
+
+use super::frame::Frame;
+use super::raster::{Axis, Raster};
+
+/// The side of the grey thumbnail.
+pub(super) const SIDE: usize = 32;
+/// The side of the grid of colours.
+const COLOUR_SIDE: usize = 4;
+
+/// A square grey thumbnail of a picture without its frame, and a few facts about it.
+///
+/// Every field is bytes, so the stored form is the same on every processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Fingerprint {
+    /// The width and height of the small picture.
+    size: [u8; 2],
+    /// The left, top, right and bottom of the picture inside its frame.
+    inside: [u8; 4],
+    /// The share of busy pixels inside the frame and outside it, out of 255.
+    busy: [u8; 2],
+    /// The levels that 0 and 255 in the thumbnail stand for.
+    levels: [u8; 2],
+    /// Mean Cb and Cr on a grid.
+    chroma: [[[u8; COLOUR_SIDE]; COLOUR_SIDE]; 2],
+    thumbnail: [u8; SIDE * SIDE],
+}
+
+impl Fingerprint {
+    /// Changes whenever stored fingerprints must be made again.
+    pub const VERSION: u32 = 1;
+    /// The length of the stored form.
+    pub const BYTES: usize = size_of::<Self>();
+
+    /// The fingerprint of a small picture, as `Source::small` gives it.
+    pub fn of(planes: &Planes) -> Self {
+        let luma = &planes.y;
+        let Frame { columns, rows, busy_inside, busy_outside } = Frame::of(luma);
+        let axis =
+            |span: &Range<usize>| Axis { span: span.start as f32..span.end as f32, count: SIDE };
+        let grey = Raster::resampled(&luma.samples, luma.width, &axis(&columns), &axis(&rows));
+        let (low, high) = grey.samples.iter().fold((u8::MAX, 1), |(low, high), &sample| {
+            (low.min(sample as u8), high.max((sample + 0.99) as u8))
+        });
+        let low = low.min(high - 1);
+        let gain = 255.0 / f32::from(high - low);
+        let mut thumbnail = [0; SIDE * SIDE];
+        for (byte, sample) in thumbnail.iter_mut().zip(&grey.samples) {
+            *byte = ((sample - f32::from(low)) * gain + 0.5) as u8;
+        }
+        let area = columns.len() * rows.len();
+        let share = |busy: u16, area: usize| (usize::from(busy) * 255 / area.max(1)) as u8;
+        Self {
+            size: [luma.width as u8, luma.height as u8],
+            inside: [columns.start, rows.start, columns.end, rows.end].map(|edge| edge as u8),
+            busy: [share(busy_inside, area), share(busy_outside, luma.samples.len() - area)],
+            levels: [low, high],
+            chroma: [&planes.cb, &planes.cr].map(|plane| mean_grid(plane, &columns, &rows)),
+            thumbnail,
+        }
+    }
+
+    /// The stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        bytemuck::bytes_of(self).to_vec()
+    }
+
+    /// Reads the stored form; `None` if the bytes are no fingerprint.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let this: Self = bytemuck::try_pod_read_unaligned(bytes).ok()?;
+        let ([width, height], [left, top, right, bottom]) = (this.size, this.inside);
+        let fits = left < right && right <= width && top < bottom && bottom <= height;
+        (fits && this.levels[0] < this.levels[1]).then_some(this)
+    }
+}
+
+/// Means over a grid, from four rows of each cell. The ranges count luma pixels.
+fn mean_grid(
+    chroma: &Plane,
+    columns: &Range<usize>,
+    rows: &Range<usize>,
+) -> [[u8; COLOUR_SIDE]; COLOUR_SIDE] {
+    std::array::from_fn(|cell_y| {
+        std::array::from_fn(|cell_x| {
+            let edge = |cell: usize| (columns.start + cell * columns.len() / COLOUR_SIDE) / 2;
+            let (left, length) = (edge(cell_x), (edge(cell_x + 1) - edge(cell_x)).max(1));
+            let row_sum = |part: usize| {
+                let y =
+                    (rows.start + (8 * cell_y + 2 * part + 1) * rows.len() / (8 * COLOUR_SIDE)) / 2;
+                let row = &chroma.samples[y * chroma.width + left..][..length];
+                usize::from(row.iter().map(|&sample| u16::from(sample)).sum::<u16>())
+            };
+            (((0..4).map(row_sum).sum::<usize>() + 2 * length) / (4 * length)) as u8
+        })
+    })
+}
