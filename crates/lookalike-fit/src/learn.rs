@@ -1,0 +1,73 @@
+//! From labelled features to a projection. Samples and axes are the columns of their matrices.
+
+use lookalike::method::projection::DIMENSIONS;
+use nalgebra::{DMatrix, DVector};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+type Matrix = DMatrix<f32>;
+
+/// The principal axes within which the projection is sought.
+const SUBSPACE: usize = 384;
+/// How far the spread within classes is drawn towards a sphere, in mean variances.
+const SHRINKAGE: f32 = 4.0;
+/// Each axis is divided by its variance to this power.
+const WHITENING: f32 = 0.1;
+
+/// The features' means, and the axes along which classes differ most for their own spread.
+pub fn projection(mut samples: Matrix, classes: &[usize]) -> (DVector<f32>, Matrix) {
+    let means = samples.column_mean();
+    samples.column_iter_mut().for_each(|mut sample| sample -= &means);
+    let subspace = principal_subspace(&samples);
+    let reduced = subspace.transpose() * samples;
+
+    let within = covariance(&residuals(&reduced, classes));
+    let ridge = SHRINKAGE * within.trace() / SUBSPACE as f32;
+    let sphering = axes(within, SUBSPACE, |variance| (variance + ridge).powf(-0.5));
+    let total = covariance(&(sphering.transpose() * reduced));
+    let leading = axes(total, DIMENSIONS, |variance| variance.powf(-WHITENING));
+    (means, subspace * (sphering * leading * hadamard()))
+}
+
+/// An orthonormal basis of the directions of most variance, by subspace iteration.
+fn principal_subspace(samples: &Matrix) -> Matrix {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut basis = Matrix::from_fn(samples.nrows(), SUBSPACE, |_, _| random.random::<f32>() - 0.5);
+    let transposed = samples.transpose();
+    for _ in 0..3 {
+        basis = (samples * (&transposed * basis)).qr().q();
+    }
+    basis
+}
+
+/// Each sample less the mean of its group. A group's samples are consecutive.
+fn residuals(samples: &Matrix, groups: &[usize]) -> Matrix {
+    let mut residuals = samples.clone();
+    let mut start = 0;
+    for group in groups.chunk_by(|a, b| a == b) {
+        let mut members = residuals.columns_mut(start, group.len());
+        let mean = members.column_mean();
+        members.column_iter_mut().for_each(|mut member| member -= &mean);
+        start += group.len();
+    }
+    residuals
+}
+
+fn covariance(centred: &Matrix) -> Matrix {
+    centred * centred.transpose() / centred.ncols() as f32
+}
+
+/// The `count` leading eigenvectors, each times `scale` of its eigenvalue.
+fn axes(covariance: Matrix, count: usize, scale: impl Fn(f32) -> f32) -> Matrix {
+    let eigen = covariance.symmetric_eigen();
+    let mut order: Vec<usize> = (0..eigen.eigenvalues.len()).collect();
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let axis = |&at: &usize| eigen.eigenvectors.column(at) * scale(eigen.eigenvalues[at]);
+    Matrix::from_columns(&order[..count].iter().map(axis).collect::<Vec<_>>())
+}
+
+/// A rotation that shares the variance evenly among the bytes, so that none overflows.
+fn hadamard() -> Matrix {
+    let sign = |row: usize, column: usize| 1.0 - 2.0 * ((row & column).count_ones() % 2) as f32;
+    Matrix::from_fn(DIMENSIONS, DIMENSIONS, sign)
+}

@@ -1,0 +1,4 @@
+//! The ways to describe a picture.
+
+pub mod look;
+pub mod projection;
