@@ -24,11 +24,21 @@ pub enum Error {
     /// The region asked for does not lie in the picture, or pixels do not match their size.
     #[error("{0}")]
     Geometry(String),
+    /// The system refused the memory that the picture needs.
+    #[error("not enough memory to decode the picture")]
+    OutOfMemory,
+    /// A picture could not be written in the format asked for.
+    #[error("{0}")]
+    Encoding(String),
 }
 
 impl Error {
     /// Whether the same bytes may read on a later try.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::MissingLibrary(_))
+        matches!(self, Self::MissingLibrary(_) | Self::OutOfMemory)
+    }
+
+    pub(crate) fn damaged(reason: impl ToString) -> Self {
+        Self::Damaged(reason.to_string())
     }
 }

@@ -3,14 +3,31 @@
 //! A [`Source`] holds a file's bytes or some pixels, and yields views on demand. Every view is
 //! upright, in sRGB and over white, and none depends on which others were asked for.
 
+mod color;
+mod encode;
 mod error;
+mod file;
+mod format;
+mod identify;
+mod ifd;
 mod info;
+mod layout;
+pub mod limits;
+mod memory;
+mod metadata;
+mod orientation;
 mod picture;
 mod planes;
+mod raster;
+mod reduce;
+mod rows;
 mod source;
+mod stand_in;
 
 pub use error::{Error, Result};
+pub use identify::{HEAD_BYTES, Support, support};
 pub use info::{Info, Metadata};
 pub use picture::{Picture, Region};
 pub use planes::{Plane, Planes, SMALL_SIDE};
-pub use source::{Source, Support, support};
+pub use source::Source;
+use stand_in::{dct, jpeg, resample};

@@ -1,67 +1,87 @@
 //! A file's bytes or some pixels, and the views that they yield.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::sync::{Arc, OnceLock};
 
-use image::imageops;
-
+use crate::file::{File, MAX_HALVINGS, cached};
 use crate::picture::fit;
-use crate::{Error, Info, Metadata, Picture, Planes, Region, Result, SMALL_SIDE};
-
-/// What to do with a file, judged before all of it is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Support {
-    /// Read it: it starts like a picture, or is named like one and so deserves a reason.
-    Picture,
-    /// Count it by kind, such as `camera RAW` or `video`.
-    Unsupported(&'static str),
-    /// It is something else: a document, a sidecar.
-    Other,
-}
-
-/// Judges a file by its first 4,096 bytes and its name.
-pub fn support(head: &[u8], name: &OsStr) -> Support {
-    if image::guess_format(head).is_ok() || image::ImageFormat::from_path(name).is_ok() {
-        Support::Picture
-    } else {
-        Support::Other
-    }
-}
+use crate::{Info, Metadata, Picture, Planes, Region, Result, SMALL_SIDE, dct, resample};
 
 /// One picture, from a file's bytes or from pixels. Views are made when first asked for.
+///
+/// ```
+/// use lookalike_picture::{Picture, Source};
+///
+/// let png = Picture::new(600, 400, vec![200; 600 * 400 * 3])?.encode("grey.png")?;
+/// let source = Source::from_bytes(png)?;
+/// assert_eq!((source.info().format, source.info().width), ("png", 600));
+/// assert_eq!(source.thumbnail(150)?.size(), (150, 100));
+/// # Ok::<(), lookalike_picture::Error>(())
+/// ```
 pub struct Source<'a> {
-    bytes: Cow<'a, [u8]>,
+    content: Content<'a>,
     info: Info,
-    full: Arc<Picture>,
     small: OnceLock<Planes>,
+}
+
+enum Content<'a> {
+    Pixels(Arc<Picture>),
+    /// `shared` is a copy of the bytes, made for the first region, which may outlive them.
+    File {
+        file: Arc<File>,
+        bytes: Cow<'a, [u8]>,
+        shared: OnceLock<Arc<[u8]>>,
+    },
+    Part(Part),
+}
+
+/// A region of a file. All regions of one file share what is decoded of it.
+struct Part {
+    file: Arc<File>,
+    bytes: Arc<[u8]>,
+    region: Region,
 }
 
 impl<'a> Source<'a> {
     /// Reads the header. The format comes from the content.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
         let bytes = bytes.into();
-        let image = image::load_from_memory(&bytes).map_err(|e| Error::Damaged(e.to_string()))?;
-        let picture = Picture::new(image.width(), image.height(), image.into_rgb8().into_vec())?;
-        Ok(Self { bytes, ..Self::from_picture(picture) })
+        let file = Arc::new(File::open(&bytes)?);
+        let info = file.info;
+        let content = Content::File { file, bytes, shared: OnceLock::new() };
+        Ok(Self { content, info, small: OnceLock::new() })
     }
 
     /// Wraps pixels.
     pub fn from_picture(picture: Picture) -> Self {
         let info = Info { format: "pixels", width: picture.width(), height: picture.height() };
-        Self { bytes: Cow::Borrowed(&[]), info, full: Arc::new(picture), small: OnceLock::new() }
+        Self { content: Content::Pixels(Arc::new(picture)), info, small: OnceLock::new() }
     }
 
-    /// A part of the picture, as a source of its own.
+    /// A part of the picture, as a source of its own. Nothing is decoded until a view is asked for.
     pub fn region(&self, region: Region) -> Result<Source<'static>> {
-        let Region { x, y, width, height } = region;
-        let part = imageops::crop_imm(&self.image(), x, y, width, height).to_image();
-        Ok(Source::from_picture(Picture::new(part.width(), part.height(), part.into_vec())?))
+        region.check((self.info.width, self.info.height))?;
+        let part = match &self.content {
+            Content::Pixels(picture) => return Ok(Source::from_picture(picture.crop(region)?)),
+            Content::File { file, bytes, shared } => {
+                let bytes = shared.get_or_init(|| bytes.as_ref().into()).clone();
+                Part { file: file.clone(), bytes, region }
+            }
+            Content::Part(Part { file, bytes, region: outer }) => {
+                let region = Region { x: outer.x + region.x, y: outer.y + region.y, ..region };
+                Part { file: file.clone(), bytes: bytes.clone(), region }
+            }
+        };
+        let info = Info { format: "pixels", width: region.width, height: region.height };
+        Ok(Source { content: Content::Part(part), info, small: OnceLock::new() })
     }
 
-    /// The file's bytes; empty for pixels.
+    /// The file's bytes; empty for pixels and regions.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        match &self.content {
+            Content::File { bytes, .. } => bytes,
+            _ => &[],
+        }
     }
 
     /// The format, and the size as displayed.
@@ -71,42 +91,86 @@ impl<'a> Source<'a> {
 
     /// What the file holds besides its first picture.
     pub fn metadata(&self) -> Metadata {
-        Metadata { bit_depth: 8, ..Metadata::default() }
+        match &self.content {
+            Content::File { file, bytes, .. } => file.metadata(bytes),
+            _ => Metadata { bit_depth: 8, ..Metadata::default() },
+        }
     }
 
     /// What was wrong with the file, if a view made so far could read only part of it.
     pub fn damage(&self) -> Option<String> {
-        None
+        match &self.content {
+            Content::File { file, .. } | Content::Part(Part { file, .. }) => file.damage(),
+            Content::Pixels(_) => None,
+        }
+    }
+
+    /// The blocks of a whole `.btc` file, for which no pixel is rebuilt.
+    pub fn stream(&self) -> Option<&lookalike_btc::Stream> {
+        match &self.content {
+            Content::File { file, .. } => file.stream.as_ref(),
+            _ => None,
+        }
     }
 
     /// The picture shrunk by area, or enlarged, to a longest side of [`SMALL_SIDE`].
     pub fn small(&self) -> Result<&Planes> {
-        let picture = self.resized(SMALL_SIDE)?;
-        Ok(self.small.get_or_init(|| Planes::of(&picture)))
+        let (width, height) = fit(self.info.width, self.info.height, SMALL_SIDE);
+        cached(&self.small, || match &self.content {
+            Content::Pixels(picture) => Ok(resample::planes(picture, width, height)),
+            Content::File { file, bytes, .. } => file.planes(bytes, (width, height)),
+            Content::Part(part) => Ok(resample::planes(&part.at_least(SMALL_SIDE)?, width, height)),
+        })
     }
 
     /// The picture at full size.
     pub fn picture(&self) -> Result<Arc<Picture>> {
-        Ok(self.full.clone())
+        match &self.content {
+            Content::Pixels(picture) => Ok(picture.clone()),
+            Content::File { file, bytes, .. } => file.halved(bytes, 0),
+            Content::Part(part) => part.at_least(u32::MAX).map(Arc::new),
+        }
     }
 
     /// The picture with no side longer than `side`. It is never enlarged.
     pub fn thumbnail(&self, side: u32) -> Result<Picture> {
-        self.resized(side.min(self.info.width.max(self.info.height)))
-    }
-
-    fn resized(&self, side: u32) -> Result<Picture> {
+        if side >= self.info.width.max(self.info.height) {
+            return self.picture().map(Arc::unwrap_or_clone);
+        }
         let (width, height) = fit(self.info.width, self.info.height, side);
-        let resized = if width <= self.info.width {
-            imageops::thumbnail(&self.image(), width, height)
-        } else {
-            imageops::resize(&self.image(), width, height, imageops::FilterType::Triangle)
-        };
-        Picture::new(width, height, resized.into_vec())
+        Ok(match &self.content {
+            Content::Pixels(picture) => resample::picture(picture, width, height),
+            Content::File { file, bytes, .. } => {
+                Arc::unwrap_or_clone(file.picture(bytes, (width, height))?)
+            }
+            Content::Part(part) => resample::picture(&part.at_least(side)?, width, height),
+        })
     }
 
-    fn image(&self) -> image::RgbImage {
-        let Info { width, height, .. } = self.info;
-        image::RgbImage::from_vec(width, height, self.full.rgb().to_vec()).expect("sized")
+    /// For each 8x8 block of luma, in no set order: its DC coefficient plus 1024, and the first
+    /// three AC coefficients in zigzag order. A JPEG gives its own, with no inverse transform.
+    pub fn luma_coefficients(&self) -> Result<Vec<[f32; 4]>> {
+        let own = match &self.content {
+            Content::File { file, bytes, .. } => file.luma_coefficients(bytes),
+            _ => None,
+        };
+        own.unwrap_or_else(|| Ok(dct::luma_coefficients(&*self.picture()?)))
+    }
+}
+
+impl Part {
+    /// The region, cut from the smallest halving of the picture that leaves it twice `side`.
+    fn at_least(&self, side: u32) -> Result<Picture> {
+        let Region { x, y, width, height } = self.region;
+        let spare = width.max(height) / side.max(SMALL_SIDE) / 2;
+        let picture = self.file.halved(&self.bytes, spare.max(1).ilog2().min(MAX_HALVINGS))?;
+        let span = |start: u32, length: u32, from: u32, to: u32| {
+            let scale = |at| (f64::from(at) * f64::from(to) / f64::from(from)).round() as u32;
+            let first = scale(start).min(to - 1);
+            (first, scale(start + length).max(first + 1) - first)
+        };
+        let (x, width) = span(x, width, self.file.info.width, picture.width());
+        let (y, height) = span(y, height, self.file.info.height, picture.height());
+        picture.crop(Region { x, y, width, height })
     }
 }

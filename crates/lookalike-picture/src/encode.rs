@@ -1,0 +1,47 @@
+//! Writes a picture as a file's bytes.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
+use image::{ExtendedColorType, ImageEncoder, ImageFormat};
+
+use crate::{Error, Picture, Result};
+
+const JPEG_QUALITY: u8 = 90;
+
+impl Picture {
+    /// The bytes of a file in the format that the extension of `name` stands for: `jpg`, `png`,
+    /// `webp` (lossless), `gif`, `bmp`, `tif` or `ppm`.
+    pub fn encode(&self, name: impl AsRef<Path>) -> Result<Vec<u8>> {
+        let (rgb, (width, height), color) = (self.rgb(), self.size(), ExtendedColorType::Rgb8);
+        let mut file = Cursor::new(Vec::new());
+        let outcome = match ImageFormat::from_path(name) {
+            Ok(ImageFormat::Jpeg) => JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY)
+                .write_image(rgb, width, height, color),
+            Ok(ImageFormat::Pnm) => PnmEncoder::new(&mut file)
+                .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary))
+                .write_image(rgb, width, height, color),
+            Ok(format) if format.writing_enabled() => {
+                image::write_buffer_with_format(&mut file, rgb, width, height, color, format)
+            }
+            _ => {
+                let cure = "the name must end in .jpg, .png, .webp, .gif, .bmp, .tif or .ppm";
+                return Err(Error::Encoding(cure.into()));
+            }
+        };
+        outcome.map_err(|error| Error::Encoding(error.to_string()))?;
+        Ok(file.into_inner())
+    }
+
+    /// The bytes of a JPEG file.
+    pub fn to_jpeg(&self) -> Result<Vec<u8>> {
+        self.encode("picture.jpg")
+    }
+
+    /// The bytes of a PNG file.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        self.encode("picture.png")
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of reading pictures through the public interface.
+
+mod suites;
