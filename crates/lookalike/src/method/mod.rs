@@ -1,4 +1,27 @@
 //! The ways to describe a picture.
+//!
+//! A method is three separate steps: fit (a `Trainer`), extract (an `Extractor`) and compare (a
+//! [`Metric`](crate::distance::Metric)). To add one, write a file with a `Recipe` and an
+//! [`Entry`], and put the entry in [`METHODS`].
 
+mod descriptor;
+mod fit;
+mod joined;
+mod keys;
 pub mod look;
+mod look_recipe;
+mod model;
 pub mod projection;
+mod recipe;
+mod spec;
+mod table;
+
+pub use descriptor::Descriptor;
+pub use fit::{SAMPLE_BOUND, fit};
+pub use joined::{Member, Method};
+pub(crate) use keys::Keys;
+pub use model::Model;
+pub use recipe::Entry;
+pub(crate) use recipe::{Extractor, Recipe, Sample, Trainer};
+pub use spec::Spec;
+pub use table::METHODS;

@@ -1,0 +1,58 @@
+//! Ranks a table of vectors against a query. It knows nothing of files or catalogues.
+
+mod exact;
+mod feedback;
+mod rerank;
+mod space;
+
+pub use exact::{Best, Neighbour};
+pub use space::{Scorer, Space};
+
+use crate::vector::Vector;
+
+/// What to look for. Each picture is given by its description: a vector for each column.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    /// Pictures that hits should look like; at least one.
+    pub like: Vec<Vec<Vector>>,
+    /// Pictures that hits should not look like.
+    pub unlike: Vec<Vec<Vector>>,
+}
+
+impl From<Vec<Vector>> for Query {
+    fn from(description: Vec<Vector>) -> Self {
+        Self { like: vec![description], unlike: Vec::new() }
+    }
+}
+
+/// A row's place in a ranking.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ranked {
+    /// The row.
+    pub row: u32,
+    /// What the ranking is by: 0 to 1, never rising down the list.
+    pub score: f32,
+    /// How alike the row and the query are, before re-ranking: 0 to 1.
+    pub similarity: f32,
+}
+
+impl Space {
+    /// The best `k` rows for a query. Whatever `k` is, the list starts the same way.
+    pub fn search(&self, query: &Query, k: usize, rerank: bool) -> Vec<Ranked> {
+        let rerank = rerank && self.can_rerank();
+        let candidates =
+            feedback::nearest(self, query, if rerank { k.max(rerank::POOL) } else { k });
+        let mut ranked =
+            if rerank { rerank::rerank(self, query, &candidates) } else { plain(&candidates) };
+        ranked.truncate(k);
+        ranked
+    }
+}
+
+fn plain(neighbours: &[Neighbour]) -> Vec<Ranked> {
+    let ranked = |&Neighbour { row, similarity }| {
+        let similarity = f32::clamp(similarity, 0.0, 1.0);
+        Ranked { row, score: similarity, similarity }
+    };
+    neighbours.iter().map(ranked).collect()
+}
