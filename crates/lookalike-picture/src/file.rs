@@ -8,7 +8,6 @@ use crate::color::{Profile, Transform};
 use crate::format::{Format, guarded};
 use crate::orientation::Orientation;
 use crate::raster::{Raster, remember};
-use crate::stand_in::lookalike_jpeg;
 use crate::{Error, Info, Metadata, Picture, Planes, Result};
 use crate::{identify, jpeg, limits, memory, metadata, resample};
 

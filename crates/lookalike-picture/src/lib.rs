@@ -4,6 +4,7 @@
 //! upright, in sRGB and over white, and none depends on which others were asked for.
 
 mod color;
+mod dct;
 mod encode;
 mod error;
 mod file;
@@ -11,6 +12,7 @@ mod format;
 mod identify;
 mod ifd;
 mod info;
+mod jpeg;
 mod layout;
 pub mod limits;
 mod memory;
@@ -20,9 +22,10 @@ mod picture;
 mod planes;
 mod raster;
 mod reduce;
+mod resample;
 mod rows;
 mod source;
-mod stand_in;
+mod ycbcr;
 
 pub use error::{Error, Result};
 pub use identify::{HEAD_BYTES, Support, support};
@@ -30,4 +33,3 @@ pub use info::{Info, Metadata};
 pub use picture::{Picture, Region};
 pub use planes::{Plane, Planes, SMALL_SIDE};
 pub use source::Source;
-use stand_in::{dct, jpeg, resample};

@@ -1,6 +1,6 @@
 //! The small picture that `look`, `subject` and the search for copies start from.
 
-use crate::Picture;
+use crate::{Picture, resample, ycbcr};
 
 /// The longest side of the small picture.
 pub const SMALL_SIDE: u32 = 192;
@@ -31,21 +31,21 @@ pub struct Planes {
 }
 
 impl Planes {
-    pub(crate) fn of(picture: &Picture) -> Self {
-        let (width, height) = (picture.width(), picture.height());
-        let plane = |weights: [f32; 3], offset: f32, step: u32| {
-            let samples = picture.pixels().iter().map(|pixel| {
-                (0..3).fold(offset + 0.5, |sum, at| sum + weights[at] * f32::from(pixel[at])) as u8
-            });
-            let full = image::GrayImage::from_vec(width, height, samples.collect()).expect("sized");
-            let (width, height) = (width.div_ceil(step), height.div_ceil(step));
-            let samples = image::imageops::thumbnail(&full, width, height).into_vec();
-            Plane { width: width as usize, height: height as usize, samples }
-        };
-        Self {
-            y: plane([0.299, 0.587, 0.114], 0.0, 1),
-            cb: plane([-0.168_736, -0.331_264, 0.5], 128.0, 2),
-            cr: plane([0.5, -0.418_688, -0.081_312], 128.0, 2),
-        }
+    /// The planes of a picture, at its size.
+    pub fn of(picture: &Picture) -> Self {
+        let [y, cb, cr] = ycbcr::split(picture);
+        let halve = |full| resample::plane(&full, y.width.div_ceil(2), y.height.div_ceil(2));
+        Self { cb: halve(cb), cr: halve(cr), y }
+    }
+
+    /// The picture in RGB, at the size of its luma.
+    pub fn to_picture(&self) -> Picture {
+        self.to_picture_sized(self.y.width as u32, self.y.height as u32)
+    }
+
+    /// The picture in RGB, stretched to a size of at least one pixel.
+    pub fn to_picture_sized(&self, width: u32, height: u32) -> Picture {
+        let resize = |plane| resample::plane(plane, width as usize, height as usize);
+        ycbcr::join(&resize(&self.y), &resize(&self.cb), &resize(&self.cr))
     }
 }

@@ -13,7 +13,6 @@ use crate::color::Profile;
 use crate::ifd::Directory;
 use crate::layout::Layout;
 use crate::rows::{CUT_SHORT, Rows};
-use crate::stand_in::lookalike_jpeg;
 use crate::{Error, Result, metadata};
 
 pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
