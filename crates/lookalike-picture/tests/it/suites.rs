@@ -49,6 +49,8 @@ fn every_file_reads_as_expected() {
         let error = found.iter().zip(&numbers[2..]).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
         let allowed =
             if COLOR_MANAGED.iter().any(|name| path.ends_with(name)) { 35.0 } else { 4.0 };
+        // libjpeg repeats chroma samples when a row has only two, and we interpolate.
+        let allowed = allowed + if info.format == "jpeg" && info.width <= 4 { 2.0 } else { 0.0 };
         if error > 1.5 {
             println!("NOTE {path} {error:.1}");
         }
