@@ -12,9 +12,9 @@ use super::extremes::Extremes;
 
 const SWEEPS: usize = 4;
 
-/// The autocorrelation of a 7-tap Gaussian of sigma 0.7, as a share of its peak. The terms left
-/// out are under 0.0003.
-const CORRELATION: [f32; 7] = [0.009_82, 0.129_92, 0.581_61, 1.0, 0.581_61, 0.129_92, 0.009_82];
+/// The autocorrelation of a 7-tap Gaussian of sigma 0.55, as a share of its peak. The terms left
+/// out are under 0.0005.
+const CORRELATION: [f32; 5] = [0.036_67, 0.357_30, 1.0, 0.357_30, 0.036_67];
 const REACH: usize = CORRELATION.len() / 2;
 
 /// A change must gain this much, so that rounding cannot make a tie look like a gain.
@@ -105,8 +105,8 @@ fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
 fn sweep<S: Simd>(simd: S, search: &mut Search) {
     let stride = search.stride;
     let offsets = NEIGHBOURS.map(|(row, column)| row * stride + column);
-    let couplings =
-        NEIGHBOURS.map(|(row, column)| 2.0 * CORRELATION[row + 2] * CORRELATION[column + 2]);
+    let couplings = NEIGHBOURS
+        .map(|(row, column)| 2.0 * CORRELATION[REACH - 1 + row] * CORRELATION[REACH - 1 + column]);
     for y in 0..search.height {
         let (mut at, end) = (search.at(0, y), search.at(search.width, y));
         while at < end {

@@ -132,7 +132,7 @@ impl Plain {
             self.lightness(colors[self.block_of(at)][usize::from(bit)]) as f64
         };
         let correlation = |m: usize, n: usize| {
-            let taps = [1.0, 0.581_61, 0.129_92, 0.009_82];
+            let taps = [1.0, 0.357_30, 0.036_67];
             taps[(m % self.width).abs_diff(n % self.width)]
                 * taps[(m / self.width).abs_diff(n / self.width)]
         };
@@ -147,7 +147,7 @@ impl Plain {
             let step = |at: usize| shown(at, !bits[at]) - shown(at, bits[at]);
             let error = |at: usize| shown(at, bits[at]) - self.lightness(self.pixels[at]) as f64;
             let seen =
-                |at: usize| around(at, 3).map(|n| correlation(at, n) * error(n)).sum::<f64>();
+                |at: usize| around(at, 2).map(|n| correlation(at, n) * error(n)).sum::<f64>();
             let toggle = |at: usize| step(at).powi(2) + 2.0 * step(at) * seen(at);
             let mut best = (toggle(m), None);
             for n in around(m, 1).filter(|&n| step(m) * step(n) < 0.0) {
