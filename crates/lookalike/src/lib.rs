@@ -1,5 +1,6 @@
 //! Image search by example and copy detection, from compressed pictures.
 
+pub mod codec;
 pub mod copies;
 pub mod distance;
 mod error;

@@ -4,6 +4,7 @@
 //! [`Metric`](crate::distance::Metric)). To add one, write a file with a `Recipe` and an
 //! [`Entry`], and put the entry in [`METHODS`].
 
+pub mod codebook;
 mod descriptor;
 mod fit;
 mod joined;
@@ -11,6 +12,7 @@ mod keys;
 pub mod look;
 mod look_recipe;
 mod model;
+mod papers;
 pub mod projection;
 mod recipe;
 mod spec;

@@ -52,6 +52,11 @@ pub(crate) trait Trainer: Sync {
 
     /// The model, from at least one sample.
     fn fit(&self, samples: Vec<Sample>) -> Vec<u8>;
+
+    /// The model's codebooks, if it has any.
+    fn codebooks(&self, _model: &[u8]) -> Option<super::codebook::Codebooks> {
+        None
+    }
 }
 
 /// Turns pictures into vectors.
