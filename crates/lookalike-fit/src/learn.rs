@@ -9,23 +9,31 @@ type Matrix = DMatrix<f32>;
 
 /// The principal axes within which the projection is sought.
 const SUBSPACE: usize = 384;
-/// How far the spread within classes is drawn towards a sphere, in mean variances.
-const SHRINKAGE: f32 = 4.0;
-/// Each axis is divided by its variance to this power.
-const WHITENING: f32 = 0.1;
+
+/// How strongly a projection evens out its axes.
+pub struct Settings {
+    /// How far the spread within classes is drawn towards a sphere, in mean variances.
+    pub shrinkage: f32,
+    /// Each axis is divided by its variance to this power.
+    pub whitening: f32,
+}
 
 /// The features' means, and the axes along which classes differ most for their own spread.
-pub fn projection(mut samples: Matrix, classes: &[usize]) -> (DVector<f32>, Matrix) {
+pub fn projection(
+    mut samples: Matrix,
+    classes: &[usize],
+    settings: &Settings,
+) -> (DVector<f32>, Matrix) {
     let means = samples.column_mean();
     samples.column_iter_mut().for_each(|mut sample| sample -= &means);
     let subspace = principal_subspace(&samples);
     let reduced = subspace.transpose() * samples;
 
     let within = covariance(&residuals(&reduced, classes));
-    let ridge = SHRINKAGE * within.trace() / SUBSPACE as f32;
+    let ridge = settings.shrinkage * within.trace() / SUBSPACE as f32;
     let sphering = axes(within, SUBSPACE, |variance| (variance + ridge).powf(-0.5));
     let total = covariance(&(sphering.transpose() * reduced));
-    let leading = axes(total, DIMENSIONS, |variance| variance.powf(-WHITENING));
+    let leading = axes(total, DIMENSIONS, |variance| variance.powf(-settings.whitening));
     (means, subspace * (sphering * leading * hadamard()))
 }
 

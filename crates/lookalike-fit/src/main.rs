@@ -1,31 +1,47 @@
 //! Fits a shipped projection on a folder of pictures whose subfolders are classes.
 
 mod learn;
+mod views;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use lookalike::method::look;
 use lookalike::method::projection::Projection;
+use lookalike::method::{look, subject};
 use lookalike_picture::Source;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use learn::Settings;
+
+const USAGE: &str = "usage: lookalike-fit look|subject FOLDER OUTPUT";
+
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [folder, output] = &arguments[..] else { bail!("usage: lookalike-fit FOLDER OUTPUT") };
+    let [method, folder, output] = &arguments[..] else { bail!(USAGE) };
     let (mut classes, mut paths) = (Vec::new(), Vec::new());
     for (class, folder) in entries(folder)?.iter().enumerate() {
         paths.extend(entries(folder)?);
         classes.resize(paths.len(), class);
     }
-    let features = paths.par_iter().map(|path| {
-        let source = Source::from_bytes(fs::read(path)?)?;
-        Ok(DVector::from_vec(look::features(source.small()?)))
-    });
-    let samples = DMatrix::from_columns(&features.collect::<Result<Vec<_>>>()?);
-    let (means, axes) = learn::projection(samples, &classes);
+    let (means, axes) = match method.to_str() {
+        Some("look") => {
+            let features = paths.par_iter().map(|path| {
+                let source = Source::from_bytes(fs::read(path)?)?;
+                Ok(DVector::from_vec(look::features(source.small()?)))
+            });
+            let samples = DMatrix::from_columns(&features.collect::<Result<Vec<_>>>()?);
+            learn::projection(samples, &classes, &Settings { shrinkage: 4.0, whitening: 0.1 })
+        }
+        Some("subject") => {
+            let network = subject::network(&())?;
+            let (samples, pictures) =
+                views::samples(&paths, |planes| subject::features(network, planes))?;
+            learn::projection(samples, &pictures, &Settings { shrinkage: 0.3, whitening: 0.15 })
+        }
+        _ => bail!(USAGE),
+    };
     Ok(fs::write(output, Projection::encode(means.as_slice(), axes.as_slice()))?)
 }
 

@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
     let start = Instant::now();
-    let network = Weights::from_env().load(&|_, _| ())?;
+    let network = Weights::from_env().load(&|_, _| true)?;
     let load = start.elapsed().as_secs_f64();
     let run = |pixels| {
         let start = Instant::now();

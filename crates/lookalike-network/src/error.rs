@@ -43,10 +43,13 @@ pub enum Error {
     /// The user has no home folder.
     #[error("there is no home folder to keep the weights of {MODEL} in")]
     NoCache,
+    /// The caller stopped the download.
+    #[error("the download was interrupted")]
+    Cancelled,
 }
 
 impl Error {
-    /// How to supply the weights by hand, which cures every one of these errors.
+    /// How to supply the weights by hand.
     pub fn help(&self) -> String {
         format!(
             "save https://huggingface.co/{MODEL}/resolve/main/{FILE} in a folder, and name the \

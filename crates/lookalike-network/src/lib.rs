@@ -12,4 +12,4 @@ mod weights;
 
 pub use error::{Error, Result};
 pub use network::{Features, Network, SIDE};
-pub use weights::{MODEL, Weights};
+pub use weights::{Watcher, Weights};

@@ -42,6 +42,9 @@ pub enum Error {
     /// A model is damaged, or does not suit the method.
     #[error("the model {0}")]
     Model(String),
+    /// The weights of `subject` are not at hand.
+    #[error(transparent)]
+    Weights(lookalike_network::Error),
     /// There is no index in this folder.
     #[error("there is no index at {}", .0.display())]
     NoIndex(PathBuf),
@@ -102,6 +105,7 @@ impl Error {
             Self::NotFound(_) => "check the spelling, and that its drive is connected".into(),
             Self::Invalid { help, .. } => help.clone(),
             Self::Model(_) => "fit one with `lookalike train FOLDER --method SPEC -o FILE`".into(),
+            Self::Weights(error) => error.help(),
             Self::NoIndex(_) => {
                 "make one with `lookalike index FOLDER`, or name another with `--index`".into()
             }

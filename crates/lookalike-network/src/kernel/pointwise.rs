@@ -72,7 +72,7 @@ impl Pointwise {
         for pixel in &mut pixels {
             *pixel = &pixel[..weights.len()];
         }
-        #[expect(clippy::needless_range_loop, reason = "one index lets the bounds checks go")]
+        // One index into slices of one length lets the compiler drop the bounds checks.
         for pair in 0..weights.len() {
             let weights = i16x32::from_slice(simd, weights[pair].0.as_flattened());
             for at in 0..N {

@@ -15,7 +15,7 @@ fn pattern() -> [[u8; 3]; SIDE * SIDE] {
 fn network() -> Option<Network> {
     let mut weights = Weights::from_env();
     weights.endpoint.take_if(|_| std::env::var_os("CI").is_none());
-    weights.load(&|_, _| ()).map_err(|error| lookalike_testkit::skip(&error.to_string())).ok()
+    weights.load(&|_, _| true).map_err(|error| lookalike_testkit::skip(&error.to_string())).ok()
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::{FILE, MODEL, Pin};
+use super::{FILE, MODEL, Pin, Watcher};
 use crate::{Error, Result};
 
 /// How long a server may stay silent.
@@ -21,7 +21,7 @@ pub fn download(
     endpoint: &str,
     pin: &Pin,
     patience: Duration,
-    progress: &dyn Fn(u64, u64),
+    progress: &Watcher,
 ) -> Result<Vec<u8>> {
     let failed = |reason: String| {
         // Only the host is shown, since the address may hold a password.
@@ -35,7 +35,9 @@ pub fn download(
     let mut body = response.into_body().into_reader().take(pin.bytes + 1);
     let mut bytes = Vec::with_capacity(pin.bytes as usize);
     loop {
-        progress(pin.bytes.min(bytes.len() as u64), pin.bytes);
+        if !progress(pin.bytes.min(bytes.len() as u64), pin.bytes) {
+            return Err(Error::Cancelled);
+        }
         let piece = body.by_ref().take(1 << 16).read_to_end(&mut bytes);
         if piece.map_err(|error| failed(error.to_string()))? == 0 {
             break;

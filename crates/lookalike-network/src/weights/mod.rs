@@ -35,6 +35,9 @@ const PIN: Pin = Pin {
     xxh3: 0x085a_b2dd_6c47_87ea_6a55_9e75_96dd_7e4d,
 };
 
+/// Hears the bytes downloaded so far and the total, and answers whether to go on.
+pub type Watcher<'a> = dyn Fn(u64, u64) -> bool + 'a;
+
 /// Where to look for the weights.
 #[derive(Clone, Debug)]
 pub struct Weights {
@@ -62,12 +65,12 @@ impl Weights {
         }
     }
 
-    /// Loads the network. Only a download calls `progress`, with the bytes done and the total.
-    pub fn load(&self, progress: &dyn Fn(u64, u64)) -> Result<Network> {
+    /// Loads the network. Only a download calls `progress`.
+    pub fn load(&self, progress: &Watcher) -> Result<Network> {
         Ok(Network::new(&Checkpoint::new(&self.bytes(&PIN, progress)?)))
     }
 
-    fn bytes(&self, pin: &Pin, progress: &dyn Fn(u64, u64)) -> Result<Mmap> {
+    fn bytes(&self, pin: &Pin, progress: &Watcher) -> Result<Mmap> {
         if let Some(named) = &self.named {
             return pin.read(&if named.is_file() { named.clone() } else { named.join(FILE) });
         }

@@ -16,7 +16,7 @@ fn with_pin<T>(run: impl FnOnce(&Pin) -> T) -> T {
 }
 
 fn fetch(weights: &Weights) -> Result<Vec<u8>> {
-    with_pin(|pin| weights.bytes(pin, &|_, _| ())).map(|bytes| bytes.to_vec())
+    with_pin(|pin| weights.bytes(pin, &|_, _| true)).map(|bytes| bytes.to_vec())
 }
 
 type Reply = fn(&mut TcpStream) -> io::Result<()>;
@@ -57,8 +57,12 @@ fn downloads_once_through_a_redirect_with_progress() {
     let redirect: Reply = |stream| send(stream, "302 Found\r\nLocation: /blob", 0, b"");
     let (weights, _home, server) = hub(&[redirect, WHOLE]);
     let seen = RefCell::new(Vec::new());
-    let bytes =
-        with_pin(|pin| weights.bytes(pin, &|done, all| seen.borrow_mut().push((done, all))));
+    let bytes = with_pin(|pin| {
+        weights.bytes(pin, &|done, all| {
+            seen.borrow_mut().push((done, all));
+            true
+        })
+    });
     assert_eq!(*bytes.unwrap(), CONTENT);
     let seen = seen.into_inner();
     assert!(seen.len() > 2 && seen.is_sorted());
@@ -90,13 +94,21 @@ fn a_bad_reply_is_named_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn an_interrupted_download_leaves_nothing_behind() {
+    let (weights, _home, _) = hub(&[WHOLE]);
+    let outcome = with_pin(|pin| weights.bytes(pin, &|done, _| done == 0));
+    assert!(matches!(outcome, Err(Error::Cancelled)));
+    assert!(cached(&weights).is_empty());
+}
+
+#[test]
 fn a_stalled_download_gives_up() {
     let (weights, _home, _) = hub(&[|stream| {
         send(stream, "200 OK", CONTENT.len(), &CONTENT[..1000])?;
         stream.read_exact(&mut [0])
     }]);
     let (endpoint, patience) = (weights.endpoint.unwrap(), Duration::from_millis(200));
-    let error = with_pin(|pin| download::download(&endpoint, pin, patience, &|_, _| ()));
+    let error = with_pin(|pin| download::download(&endpoint, pin, patience, &|_, _| true));
     assert!(error.unwrap_err().to_string().contains("timeout"));
 }
 
@@ -124,6 +136,7 @@ fn two_downloads_at_once_leave_one_whole_file() {
         if done == 0 {
             thread::scope(|scope| scope.spawn(|| fetch(&weights).unwrap()).join().unwrap());
         }
+        true
     };
     assert_eq!(*with_pin(|pin| weights.bytes(pin, &overtaken)).unwrap(), CONTENT);
     let files = cached(&weights);

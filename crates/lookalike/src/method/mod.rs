@@ -16,6 +16,7 @@ mod papers;
 pub mod projection;
 mod recipe;
 mod spec;
+pub mod subject;
 mod table;
 
 pub use descriptor::Descriptor;

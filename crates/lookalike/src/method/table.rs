@@ -6,6 +6,7 @@ use super::Entry;
 pub static METHODS: &[Entry] = &[
     // Ours.
     super::look_recipe::LOOK,
+    super::subject::SUBJECT,
     // The papers', and their baselines.
     super::papers::EDBTC1,
     super::papers::EDBTC2,
