@@ -7,6 +7,7 @@ mod error;
 mod hash;
 mod input;
 pub mod method;
+pub mod neighbours;
 pub mod output;
 mod progress;
 pub mod search;
