@@ -48,6 +48,9 @@ pub enum Error {
     /// There is no index in this folder.
     #[error("there is no index at {}", .0.display())]
     NoIndex(PathBuf),
+    /// The index holds no picture with this number.
+    #[error("the index holds no picture {0}")]
+    NoSuchPicture(crate::index::FileId),
     /// The index does not hold the method asked for.
     #[error("the index at {} holds no `{method}` vectors", index.display())]
     MissingMethod {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lookalike_picture::{Picture, Region, Source};
+use lookalike_picture::{Picture, Region, Source, limits};
 
 use crate::{ContentHash, Error, Result};
 
@@ -76,5 +76,8 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
         let kind = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
         return Err(Error::invalid(format!("{} is {kind}", path.display()), "name a picture"));
     }
+    let name = || path.display().to_string();
+    limits::check_file_size(metadata.len())
+        .map_err(|source| Error::Picture { name: name(), source })?;
     std::fs::read(path).map_err(Error::io("read", path))
 }

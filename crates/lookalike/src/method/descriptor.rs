@@ -55,6 +55,11 @@ impl Descriptor {
         self.model.as_deref()
     }
 
+    /// The same descriptor without its model, to be fitted afresh.
+    pub fn unfitted(&self) -> Self {
+        Self { model: None, extractor: Arc::default(), ..self.clone() }
+    }
+
     pub(crate) fn set_model(&mut self, model: &[u8]) {
         self.model = Some(model.into());
         self.extractor = Arc::default();

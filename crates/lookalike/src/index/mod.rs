@@ -1,0 +1,107 @@
+//! The index: which files hold which pictures, and those pictures' vectors.
+//!
+//! Its folder holds `lookalike.sqlite`, the catalogue, and `lookalike.derived`, all of which can
+//! be rebuilt. Nothing else there is touched.
+
+pub(crate) mod catalogue;
+mod check;
+pub(crate) mod files;
+mod folders;
+pub(crate) mod lock;
+pub(crate) mod methods;
+mod presence;
+mod search;
+pub(crate) mod snapshot;
+mod status;
+mod update;
+mod vector_file;
+mod watch;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use catalogue::{Catalogue, Lent};
+pub use check::Check;
+pub use files::FileId;
+use lock::Lock;
+pub use search::{Example, Hit, SearchOptions, Searcher};
+pub use status::{FolderStatus, MethodStatus, Status, Troubles};
+pub use update::{Report, Update};
+
+use crate::folder::{self, DERIVED_FOLDER};
+use crate::{Error, Result};
+
+/// An index of pictures. Any number of threads and processes may search it while one updates it.
+pub struct Index {
+    folder: PathBuf,
+    catalogue: Catalogue,
+    cache: Mutex<Cache>,
+}
+
+/// What is loaded, by descriptor id.
+#[derive(Default)]
+struct Cache {
+    held: HashMap<i64, methods::Held>,
+    columns: HashMap<i64, vector_file::Column>,
+}
+
+impl Index {
+    /// Opens an index that exists. It does no work for each picture.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder::resolved(folder.as_ref())?;
+        let path = folder.join(catalogue::FILE_NAME);
+        if !path.exists() {
+            return Err(Error::NoIndex(folder));
+        }
+        Ok(Self { folder, catalogue: Catalogue::open(path)?, cache: Mutex::default() })
+    }
+
+    /// Opens an index, first making an empty one if there is none.
+    pub fn open_or_create(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let (path, derived) = (folder.join(catalogue::FILE_NAME), folder.join(DERIVED_FOLDER));
+        if !path.exists() {
+            create_private(folder).map_err(Error::io("create", folder))?;
+            let _lock = Lock::files(&derived)?;
+            if !path.exists() {
+                Catalogue::create(&path, &derived)?;
+            }
+        }
+        Self::open(folder)
+    }
+
+    /// Where the user's own index lives: `lookalike` in their data folder.
+    pub fn default_folder() -> Result<PathBuf> {
+        let folders = directories::BaseDirs::new();
+        let homeless = || Error::invalid("you have no home folder", "name an index with `--index`");
+        Ok(folders.ok_or_else(homeless)?.data_local_dir().join("lookalike"))
+    }
+
+    /// The folder that holds it.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The folder for files that can be rebuilt.
+    pub fn derived(&self) -> PathBuf {
+        self.folder.join(DERIVED_FOLDER)
+    }
+
+    pub(crate) fn connect(&self) -> Result<Lent<'_>> {
+        self.catalogue.lend()
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// An index holds thumbnails and paths of pictures that may be private, so a new folder for one is
+/// its owner's alone.
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}

@@ -1,0 +1,258 @@
+//! Searches an index by example: ranks contents, then expands them to files.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rusqlite::OptionalExtension;
+use serde::Serialize;
+
+use super::catalogue::Lent;
+use super::files::File;
+use super::snapshot::Snapshot;
+use super::{FileId, Index};
+use crate::folder::{self, Stamp, Volumes};
+use crate::search::{Query, Ranked, Space};
+use crate::vector::Vector;
+use crate::{Error, Input, Method, Progress, Result, Spec, output};
+
+/// How to search.
+#[derive(Clone, Debug)]
+pub struct SearchOptions {
+    /// The most hits to give.
+    pub k: usize,
+    /// The method; see [`Index::method`].
+    pub method: Option<Spec>,
+    /// Only pictures below this folder are hits.
+    pub within: Option<PathBuf>,
+    /// Whether to re-rank, for the methods that do.
+    pub rerank: bool,
+    /// Whether to compare with every stored vector, however many there are.
+    pub exact: bool,
+    /// Hits that are less similar are left out.
+    pub min_similarity: f32,
+    /// Whether an indexed example is a hit, and then the first.
+    pub include_self: bool,
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self {
+            k: 20,
+            method: None,
+            within: None,
+            rerank: true,
+            exact: false,
+            min_similarity: 0.0,
+            include_self: true,
+        }
+    }
+}
+
+/// A picture to search by.
+#[derive(Clone, Debug)]
+pub enum Example {
+    /// Any picture.
+    Input(Input),
+    /// An indexed file, by its stored vectors. It may be offline.
+    Indexed(FileId),
+}
+
+impl<T: Into<Input>> From<T> for Example {
+    fn from(input: T) -> Self {
+        Self::Input(input.into())
+    }
+}
+
+/// A picture that a search found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hit {
+    /// Its place, from 1.
+    pub rank: usize,
+    /// Its absolute path.
+    #[serde(flatten, serialize_with = "output::path_fields")]
+    pub path: PathBuf,
+    /// What the ranking is by: 0 to 1, never rising with rank.
+    pub score: f32,
+    /// Its likeness to the query before re-ranking, which reads the same across queries.
+    pub similarity: f32,
+    /// Whether the file cannot be opened now.
+    pub offline: bool,
+    /// Its width as displayed.
+    pub width: u32,
+    /// Its height as displayed.
+    pub height: u32,
+    /// Its number in this index.
+    #[serde(skip)]
+    pub id: FileId,
+}
+
+/// Answers any number of searches, from any thread, on the index as it was when this was made.
+pub struct Searcher<'a> {
+    connection: Mutex<Lent<'a>>,
+    method: Method,
+    space: Space,
+    options: SearchOptions,
+    volumes: Volumes,
+}
+
+/// An example's vectors, and its place in the index if it has one.
+struct Looked {
+    description: Vec<Vector>,
+    content: Option<u32>,
+    file: Option<File>,
+}
+
+impl Index {
+    /// The indexed pictures that look most like one picture.
+    pub fn search(&self, example: impl Into<Example>, options: &SearchOptions) -> Result<Vec<Hit>> {
+        self.searcher(options)?.search(&[example.into()], &[], &())
+    }
+
+    /// Prepares for many searches, or for one with several examples.
+    pub fn searcher(&self, options: &SearchOptions) -> Result<Searcher<'_>> {
+        let within = options.within.as_deref().map(folder::resolved).transpose()?;
+        let mut snapshot = self.snapshot(options.method.as_ref())?;
+        within.iter().try_for_each(|folder| snapshot.restrict(folder))?;
+        let Snapshot { connection, method, space } = snapshot;
+        let options = SearchOptions { within, ..options.clone() };
+        Ok(Searcher {
+            connection: Mutex::new(connection),
+            method,
+            space,
+            options,
+            volumes: Volumes::default(),
+        })
+    }
+}
+
+impl<'a> Searcher<'a> {
+    /// The method that it searches with.
+    pub fn method(&self) -> &Method {
+        &self.method
+    }
+
+    /// The vectors that it searches.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// The pictures that look most like the examples in `like` together, and not like `unlike`.
+    pub fn search(
+        &self,
+        like: &[Example],
+        unlike: &[Example],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Hit>> {
+        if like.is_empty() {
+            return Err(Error::invalid(
+                "there is nothing to search by",
+                "give at least one picture",
+            ));
+        }
+        if self.method.needs_model() {
+            return Ok(Vec::new()); // No picture has been indexed to fit it on.
+        }
+        let look = |examples: &[Example]| -> Result<Vec<Looked>> {
+            examples.iter().map(|example| self.look_at(example, progress)).collect()
+        };
+        let (like, unlike) = (look(like)?, look(unlike)?);
+        let descriptions = |all: &[Looked]| all.iter().map(|one| one.description.clone()).collect();
+        let query = Query { like: descriptions(&like), unlike: descriptions(&unlike) };
+        let SearchOptions { k, rerank, min_similarity, .. } = self.options;
+        // While an update runs, some rows have no file; then more are asked for.
+        let mut rows = k.saturating_add(like.len() + unlike.len());
+        loop {
+            let ranked = self.space.search(&query, rows, rerank);
+            let hits = self.expand(&like, &unlike, &ranked)?;
+            let tail = &ranked[ranked.len() / 2..];
+            if hits.len() == k
+                || ranked.len() < rows
+                || tail.iter().all(|r| r.similarity < min_similarity)
+            {
+                return Ok(hits);
+            }
+            rows = rows.saturating_mul(4);
+        }
+    }
+
+    fn look_at(&self, example: &Example, progress: &dyn Progress) -> Result<Looked> {
+        let (input, content, file) = match example {
+            Example::Indexed(id) => {
+                let file = File::by_id(&self.connection(), *id)?;
+                (&Input::Path(file.path.clone()), Some(file.content), Some(file))
+            }
+            Example::Input(input @ Input::Region(..)) => (input, None, None),
+            Example::Input(input) => {
+                let hash = input.hash()?.0;
+                let sql = "SELECT id FROM content WHERE hash = ?";
+                let content = self
+                    .connection()
+                    .prepare_cached(sql)?
+                    .query_row([hash], |row| row.get(0))
+                    .optional()?;
+                let file =
+                    content.zip(input.path()).map(|(content, path)| self.own_file(content, path));
+                (input, content, file.transpose()?.flatten())
+            }
+        };
+        let description = match content.filter(|&row| self.space.table.live.contains(row)) {
+            Some(row) => self.space.table.description(row),
+            None => input.read(|source| {
+                self.method.prepare(progress)?;
+                self.method.describe(source)
+            })?,
+        };
+        Ok(Looked { description, content, file })
+    }
+
+    /// The indexed file that a path leads to.
+    fn own_file(&self, content: u32, path: &Path) -> Result<Option<File>> {
+        let real = folder::existing(path)?;
+        let metadata = real.metadata().map_err(Error::io("read", path))?;
+        let stamp = Stamp::new(&metadata, self.volumes.of(&real, &metadata), || real.clone());
+        let mut files = File::matching(&self.connection(), "content = ?", [content])?;
+        files.retain(|file| file.path == real || file.identity() == (stamp.volume, stamp.inode));
+        Ok(files.into_iter().min_by_key(|file| (!self.is_in_scope(file), file.path != real)))
+    }
+
+    /// The examples themselves, their identical copies, and then the ranked rows' files.
+    fn expand(&self, like: &[Looked], unlike: &[Looked], ranked: &[Ranked]) -> Result<Vec<Hit>> {
+        let options = &self.options;
+        let identity = |file: &File| (file.content, file.identity());
+        let own = like.iter().filter_map(|example| example.file.as_ref());
+        let mut shown: HashSet<_> =
+            own.clone().filter(|_| !options.include_self).map(identity).collect();
+        let mut found: Vec<(File, f32, f32)> = Vec::new();
+        let own = own.filter(|file| self.is_in_scope(file) && shown.insert(identity(file)));
+        found.extend(own.map(|file| (file.clone(), 1.0, 1.0)));
+
+        let mut done: HashSet<u32> = unlike.iter().filter_map(|example| example.content).collect();
+        let copies = like.iter().filter_map(|example| example.content);
+        let copies = copies.map(|row| Ranked { row, score: 1.0, similarity: 1.0 });
+        for Ranked { row, score, similarity } in copies.chain(ranked.iter().copied()) {
+            if found.len() >= options.k {
+                break;
+            }
+            if similarity >= options.min_similarity && done.insert(row) {
+                let files = File::of_content(&self.connection(), row, options.within.as_deref())?;
+                let fresh = files.into_iter().filter(|file| !shown.contains(&identity(file)));
+                found.extend(fresh.map(|file| (file, score, similarity)));
+            }
+        }
+        let hit = |(rank, (file, score, similarity)): (usize, (File, f32, f32))| {
+            let offline = file.is_offline();
+            let File { id, path, width, height, .. } = file;
+            Hit { rank, path, score, similarity, offline, width, height, id }
+        };
+        Ok((1..=options.k).zip(found).map(hit).collect())
+    }
+
+    fn is_in_scope(&self, file: &File) -> bool {
+        self.options.within.as_ref().is_none_or(|folder| file.path.starts_with(folder))
+    }
+
+    pub(crate) fn connection(&self) -> MutexGuard<'_, Lent<'a>> {
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

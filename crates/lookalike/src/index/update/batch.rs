@@ -1,0 +1,88 @@
+//! Works on all threads, and commits the results in batches.
+
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use rusqlite::Connection;
+
+use crate::index::Index;
+use crate::index::catalogue::State;
+use crate::{Progress, Result};
+
+/// Commits start this close together, so that the first pictures can be searched at once...
+const SHORTEST: Duration = Duration::from_millis(250);
+/// ...and spread to this, which is the most work that a kill can cost.
+const LONGEST: Duration = Duration::from_secs(2);
+/// A thread keeps its buffer for the next file, up to this size.
+const BUFFER_KEPT: usize = 32 << 20;
+
+thread_local! {
+    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs `work` on each item, with a buffer for its file, and `store` on each result inside a
+/// transaction. `queued` is told of a result once its place in the order of storing is fixed.
+///
+/// Whichever thread finds a batch due commits it while the others work on. What was done before a
+/// cancellation is committed too.
+pub(super) fn in_batches<I: Sync, R: Send>(
+    index: &Index,
+    items: &[I],
+    progress: &dyn Progress,
+    work: impl Fn(&I, &mut Vec<u8>) -> Result<R> + Sync,
+    queued: impl Fn(&R) + Sync,
+    store: impl FnMut(&Connection, &I, R) -> Result<()> + Send,
+) -> Result<()> {
+    let started = Instant::now();
+    let pending = Mutex::new((Vec::new(), started + SHORTEST));
+    let writer = Mutex::new((index.connect()?, store));
+    let commit = |mut writer: MutexGuard<(crate::index::catalogue::Lent, _)>| -> Result<()> {
+        let due = Instant::now() + (started.elapsed() / 4).clamp(SHORTEST, LONGEST);
+        let (batch, _) = std::mem::replace(&mut *lock(&pending), (Vec::new(), due));
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let (connection, store) = &mut *writer;
+        let store: &mut dyn FnMut(&Connection, &I, R) -> Result<()> = store;
+        let transaction = connection.transaction()?;
+        batch.into_iter().try_for_each(|(item, result)| store(&transaction, item, result))?;
+        State::advance(&transaction, false)?;
+        Ok(transaction.commit()?)
+    };
+    // Items are taken in order, so that a disk reads on where it is.
+    let next = AtomicUsize::new(0);
+    let worker = |_| {
+        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let mut buffer = BUFFER.take();
+            let result = work(item, &mut buffer)?;
+            BUFFER.set(if buffer.capacity() <= BUFFER_KEPT { buffer } else { Vec::new() });
+            let mut pending = lock(&pending);
+            queued(&result);
+            pending.0.push((item, result));
+            let due = Instant::now() >= pending.1;
+            drop(pending);
+            if due && let Ok(writer) = writer.try_lock() {
+                commit(writer)?;
+            }
+            progress.step(1)?;
+        }
+        Ok(())
+    };
+    let stop_all = |_: &_| next.store(items.len(), Ordering::Relaxed);
+    let threads = 0..rayon::current_num_threads();
+    let worked = threads
+        .into_par_iter()
+        .with_max_len(1)
+        .try_for_each(|thread| worker(thread).inspect_err(stop_all));
+    if matches!(worked, Ok(()) | Err(crate::Error::Cancelled)) {
+        commit(lock(&writer))?;
+    }
+    worked
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

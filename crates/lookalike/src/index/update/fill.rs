@@ -1,0 +1,159 @@
+//! Fits the models that are due, and makes whatever a content lacks.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Connection, params};
+
+use super::analysis::{Analysis, is_passing, ready};
+use super::batch::in_batches;
+use super::sweep;
+use crate::folder::{Skipped, read_picture};
+use crate::index::Index;
+use crate::index::catalogue::{all, count, one, run};
+use crate::index::files::File;
+use crate::index::methods::{Held, hold};
+use crate::method::{self, SAMPLE_BOUND};
+use crate::{ContentHash, Error, Input, Progress, Result, Unit};
+
+#[derive(Default)]
+pub(super) struct Filled {
+    pub described: u64,
+    /// Files that had only had their headers read, and turned out to be unreadable.
+    pub refused: u64,
+    pub skipped: Vec<Skipped>,
+}
+
+/// Whether a descriptor has no model, or one fitted on a sample that was short of its bound and
+/// on at most half of this many pictures.
+pub(super) fn is_due_for_fitting(held: &Held, contents: u64) -> bool {
+    let outgrown = |fitted_on: u32| {
+        (fitted_on as usize) < SAMPLE_BOUND && contents >= 2 * u64::from(fitted_on)
+    };
+    held.descriptor.needs_model() || held.fitted_on.is_some_and(outgrown)
+}
+
+pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
+    let mut connection = index.connect()?;
+    fit_models(index, &mut connection, progress)?;
+    let held = index.held(&connection)?;
+    let mut gaps = gaps(&connection, &held)?;
+    let mut filled = Filled::default();
+    if gaps.is_empty() {
+        return Ok(filled);
+    }
+    let ready = ready(
+        held.iter().filter(|held| gaps.values().any(|ids| ids.contains(&held.id))),
+        progress,
+    )?;
+    gaps.retain(|_, ids| ready.iter().any(|held| ids.contains(&held.id)));
+    let gaps: Vec<(u32, Vec<i64>)> = gaps.into_iter().collect();
+    let work = |(content, ids): &(u32, Vec<i64>), bytes: &mut Vec<u8>| {
+        let (file, hash) = match at_hand(&*index.connect()?, *content)? {
+            Some(found) => found,
+            None => return Ok(None),
+        };
+        let wanted: Vec<&Held> =
+            ready.iter().copied().filter(|held| ids.contains(&held.id)).collect();
+        let analysis = read_picture(&file.path, file.stamp.size as u64, bytes).and_then(|_| {
+            let changed = || Error::invalid("it changed while it was being indexed", "index again");
+            (ContentHash::of(bytes) == hash)
+                .then(|| Analysis::of(bytes, &wanted))
+                .ok_or_else(changed)?
+        });
+        Ok(Some((file.path, analysis)))
+    };
+    progress.start("describing", Some(gaps.len() as u64), Unit::Items);
+    in_batches(
+        index,
+        &gaps,
+        progress,
+        work,
+        |_| (),
+        |on, &(content, _), result| {
+            let failure = match result {
+                None => None,
+                Some((path, Ok(analysis))) => {
+                    analysis.store(on, content)?;
+                    filled.described += 1;
+                    analysis.failure.map(|error| (path, error))
+                }
+                Some((path, Err(error))) => {
+                    if !is_passing(&error) {
+                        let sql = "UPDATE file SET content = NULL, reason = ?1 WHERE content = ?2
+                               AND NOT EXISTS (SELECT 1 FROM vector WHERE content = ?2)";
+                        filled.refused += run(on, sql, params![error.reason(), content])? as u64;
+                    }
+                    Some((path, error))
+                }
+            };
+            filled
+                .skipped
+                .extend(failure.map(|(path, error)| Skipped { path, reason: error.reason() }));
+            Ok(())
+        },
+    )?;
+    if filled.refused > 0 {
+        let transaction = connection.transaction()?;
+        sweep(&transaction)?;
+        transaction.commit()?;
+    }
+    Ok(filled)
+}
+
+/// For each content that lacks something, the descriptors to run on it.
+fn gaps(on: &Connection, held: &[Held]) -> Result<BTreeMap<u32, Vec<i64>>> {
+    let rows = |table: &str| count(on, &format!("SELECT count(*) FROM {table}"), []);
+    let contents = rows("content")?;
+    let (all_vectors, all_fingerprints) =
+        (rows("vector")? == contents * held.len() as u64, rows("fingerprint")? == contents);
+    let sql = "SELECT id FROM content
+               WHERE NOT EXISTS (SELECT 1 FROM vector WHERE content = content.id AND descriptor = ?)
+               OR ? AND NOT EXISTS (SELECT 1 FROM fingerprint WHERE content = content.id)";
+    let mut gaps: BTreeMap<u32, Vec<i64>> = BTreeMap::new();
+    for held in held.iter().filter(|held| !all_vectors || held.is_look() && !all_fingerprints) {
+        for content in
+            all::<u32, Vec<_>>(on, sql, params![held.id, held.is_look()], |row| row.get(0))?
+        {
+            gaps.entry(content).or_default().push(held.id);
+        }
+    }
+    Ok(gaps)
+}
+
+/// A file that holds a content and can be opened now, with the hash that it should have.
+fn at_hand(on: &Connection, content: u32) -> Result<Option<(File, ContentHash)>> {
+    let file = File::of_content(on, content, None)?.into_iter().find(|file| !file.is_offline());
+    let hash = one(on, "SELECT hash FROM content WHERE id = ?", [content], |row| row.get(0))?;
+    Ok(file.map(|file| (file, ContentHash(hash))))
+}
+
+/// A new model replaces the old one and its vectors, so it is fitted only while every picture is
+/// at hand to be described again.
+fn fit_models(index: &Index, connection: &mut Connection, progress: &dyn Progress) -> Result<()> {
+    let contents = count(connection, "SELECT count(*) FROM content", [])?;
+    let mut due = index.held(connection)?;
+    due.retain(|held| is_due_for_fitting(held, contents));
+    if due.is_empty() {
+        return Ok(());
+    }
+    let ids: Vec<u32> =
+        all(connection, "SELECT id FROM content ORDER BY hash", [], |row| row.get(0))?;
+    let (mut sample, mut all_at_hand) = (Vec::new(), true);
+    for content in ids {
+        match at_hand(connection, content)? {
+            Some((file, _)) if sample.len() < SAMPLE_BOUND => sample.push(Input::Path(file.path)),
+            Some(_) if due.iter().all(|held| held.descriptor.needs_model()) => break,
+            Some(_) => progress.step(0)?,
+            None => all_at_hand = false,
+        }
+    }
+    due.retain(|held| !sample.is_empty() && (all_at_hand || held.descriptor.needs_model()));
+    let mut descriptors: Vec<_> = due.iter().map(|held| held.descriptor.unfitted()).collect();
+    method::fit(&mut descriptors, &sample, progress)?;
+    let transaction = connection.transaction()?;
+    let fitted_on = if all_at_hand { contents as u32 } else { sample.len() as u32 };
+    descriptors
+        .iter()
+        .try_for_each(|descriptor| hold(&transaction, descriptor, Some(fitted_on)))?;
+    Ok(transaction.commit()?)
+}
