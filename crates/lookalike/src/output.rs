@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use lookalike_picture::Picture;
 use serde::Serializer;
 use serde::ser::SerializeMap;
 
@@ -46,6 +47,17 @@ pub fn write_whole(
         Ok(())
     };
     attempt().map_err(Error::io("write", path))
+}
+
+/// Writes a picture, whole or not at all, in the format that the path's extension names.
+pub fn write_picture(path: &Path, picture: &Picture) -> Result<()> {
+    let bytes = picture.encode(path).map_err(|error| {
+        Error::invalid(
+            format!("cannot write {}: {error}", path.display()),
+            "name a .png or .jpg file",
+        )
+    })?;
+    write_whole(path, |file| file.write_all(&bytes))
 }
 
 /// For `#[serde(flatten, serialize_with = …)]`: writes `path`, and for a name that is not UTF-8

@@ -1,5 +1,6 @@
 //! Looks at folders of pictures. It never writes to them, and knows nothing of the catalogue.
 
+mod list;
 pub(crate) mod platform;
 mod read;
 mod rules;
@@ -13,6 +14,7 @@ use lookalike_picture::Support;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use list::paths_in_list;
 pub(crate) use read::{named_like_a_picture, read_picture};
 pub use rules::HOLDING_JOURNAL;
 pub(crate) use rules::{DERIVED_FOLDER, Exclusion, Rules};
@@ -80,6 +82,12 @@ pub fn pictures_in(folder: &Path, progress: &dyn Progress) -> Result<Pictures> {
     pictures.paths.sort();
     pictures.skipped.sort();
     Ok(pictures)
+}
+
+/// The user's own folders.
+pub(crate) fn home() -> Result<directories::BaseDirs> {
+    directories::BaseDirs::new()
+        .ok_or_else(|| Error::invalid("you have no home folder", "set `HOME`"))
 }
 
 /// The one absolute name of something that must exist.

@@ -73,9 +73,7 @@ impl Index {
 
     /// Where the user's own index lives: `lookalike` in their data folder.
     pub fn default_folder() -> Result<PathBuf> {
-        let folders = directories::BaseDirs::new();
-        let homeless = || Error::invalid("you have no home folder", "name an index with `--index`");
-        Ok(folders.ok_or_else(homeless)?.data_local_dir().join("lookalike"))
+        Ok(folder::home()?.data_local_dir().join("lookalike"))
     }
 
     /// The folder that holds it.

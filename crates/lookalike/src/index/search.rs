@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
 use rusqlite::OptionalExtension;
 use serde::Serialize;
 
@@ -14,7 +15,7 @@ use super::{FileId, Index};
 use crate::folder::{self, Stamp, Volumes};
 use crate::search::{Query, Ranked, Space};
 use crate::vector::Vector;
-use crate::{Error, Input, Method, Progress, Result, Spec, output};
+use crate::{Error, Input, Method, Progress, Result, Spec, Unit, output};
 
 /// How to search.
 #[derive(Clone, Debug)]
@@ -111,6 +112,10 @@ impl Index {
 
     /// Prepares for many searches, or for one with several examples.
     pub fn searcher(&self, options: &SearchOptions) -> Result<Searcher<'_>> {
+        if !(0.0..=1.0).contains(&options.min_similarity) {
+            let problem = format!("no similarity is {}", options.min_similarity);
+            return Err(Error::invalid(problem, "give a number from 0 to 1"));
+        }
         let within = options.within.as_deref().map(folder::resolved).transpose()?;
         let mut snapshot = self.snapshot(options.method.as_ref())?;
         within.iter().try_for_each(|folder| snapshot.restrict(folder))?;
@@ -174,6 +179,30 @@ impl<'a> Searcher<'a> {
             }
             rows = rows.saturating_mul(4);
         }
+    }
+
+    /// Searches by each query alone, on all threads, and hands over the results in order. A query
+    /// that cannot be read gives an error in its own place.
+    pub fn search_each(
+        &self,
+        queries: &[Input],
+        unlike: &[Example],
+        progress: &dyn Progress,
+        mut found: impl FnMut(&Input, Result<Vec<Hit>>) -> Result<()>,
+    ) -> Result<()> {
+        if !self.method.needs_model() {
+            self.method.prepare(progress)?;
+            unlike.iter().try_for_each(|example| self.look_at(example, progress).map(drop))?;
+        }
+        progress.start("searching", Some(queries.len() as u64), Unit::Items);
+        for batch in queries.chunks(32 * rayon::current_num_threads()) {
+            let search =
+                |query: &Input| self.search(&[Example::Input(query.clone())], unlike, progress);
+            let results: Vec<_> = batch.par_iter().map(search).collect();
+            batch.iter().zip(results).try_for_each(|(query, hits)| found(query, hits))?;
+            progress.step(batch.len() as u64)?;
+        }
+        Ok(())
     }
 
     fn look_at(&self, example: &Example, progress: &dyn Progress) -> Result<Looked> {

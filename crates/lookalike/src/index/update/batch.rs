@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 
 use crate::index::Index;
-use crate::index::catalogue::State;
+use crate::index::catalogue::{Lent, State};
 use crate::{Progress, Result};
 
 /// Commits start this close together, so that the first pictures can be searched at once...
@@ -28,25 +28,24 @@ thread_local! {
 ///
 /// Whichever thread finds a batch due commits it while the others work on. What was done before a
 /// cancellation is committed too.
-pub(super) fn in_batches<I: Sync, R: Send>(
+pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Result<()> + Send>(
     index: &Index,
     items: &[I],
     progress: &dyn Progress,
     work: impl Fn(&I, &mut Vec<u8>) -> Result<R> + Sync,
     queued: impl Fn(&R) + Sync,
-    store: impl FnMut(&Connection, &I, R) -> Result<()> + Send,
+    store: S,
 ) -> Result<()> {
     let started = Instant::now();
     let pending = Mutex::new((Vec::new(), started + SHORTEST));
     let writer = Mutex::new((index.connect()?, store));
-    let commit = |mut writer: MutexGuard<(crate::index::catalogue::Lent, _)>| -> Result<()> {
+    let commit = |mut writer: MutexGuard<(Lent, S)>| -> Result<()> {
         let due = Instant::now() + (started.elapsed() / 4).clamp(SHORTEST, LONGEST);
         let (batch, _) = std::mem::replace(&mut *lock(&pending), (Vec::new(), due));
         if batch.is_empty() {
             return Ok(());
         }
         let (connection, store) = &mut *writer;
-        let store: &mut dyn FnMut(&Connection, &I, R) -> Result<()> = store;
         let transaction = connection.transaction()?;
         batch.into_iter().try_for_each(|(item, result)| store(&transaction, item, result))?;
         State::advance(&transaction, false)?;

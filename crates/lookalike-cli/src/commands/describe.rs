@@ -1,0 +1,92 @@
+//! `lookalike describe`.
+
+use std::path::{Path, PathBuf};
+
+use lookalike::{Error, Input, Method, Result, Skipped, describe_all, output, pictures_in};
+use serde::Serialize;
+
+use super::method::{MethodOption, ModelOption};
+use super::search::existing;
+use crate::context::{Context, Outcome};
+use crate::text::shown;
+
+/// Pictures described at a time, so that the output flows and memory stays small.
+const BATCH: usize = 1024;
+
+/// Print the vectors of pictures
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Pictures, or folders of them
+    #[arg(value_name = "IMAGE", required = true)]
+    images: Vec<PathBuf>,
+    #[command(flatten)]
+    method: MethodOption,
+    #[command(flatten)]
+    model: ModelOption,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten, serialize_with = "output::path_fields")]
+    path: &'a Path,
+    width: u32,
+    height: u32,
+    vector: Vec<f32>,
+}
+
+pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
+    let method = arguments.method(context)?;
+    let mut paths = Vec::new();
+    for path in &arguments.images {
+        if path.is_dir() {
+            let pictures = pictures_in(path, context.progress())?;
+            context.say_each("skipped", &pictures.skipped);
+            paths.extend(pictures.paths);
+        } else {
+            paths.push(existing(path)?);
+        }
+    }
+    let descriptors: Vec<_> = method.descriptors().collect();
+    for batch in paths.chunks(BATCH) {
+        let inputs: Vec<Input> = batch.iter().map(Input::from).collect();
+        for (path, described) in
+            batch.iter().zip(describe_all(&descriptors, &inputs, context.progress())?)
+        {
+            let trouble = |reason| Skipped { path: path.clone(), reason };
+            let described = match described {
+                Err(error) if paths.len() > 1 => {
+                    context.say_each("skipped", [&trouble(error.reason())]);
+                    continue;
+                }
+                other => other?,
+            };
+            context.say_each("damaged", &described.damage.map(trouble));
+            let vector = method.expand(&described.vectors);
+            let line = Line { path, width: described.width, height: described.height, vector };
+            context.emit(&line, || {
+                let values: Vec<String> = line.vector.iter().map(f32::to_string).collect();
+                format!("{} ({}x{})\n{}", shown(path), line.width, line.height, values.join(" "))
+            })?;
+        }
+    }
+    Ok(Outcome::Done)
+}
+
+impl Arguments {
+    /// The method, with codebooks from `--model`, or else from the index.
+    fn method(&self, context: &Context) -> Result<Method> {
+        let spec = self.method.spec()?;
+        if let Some(model) = self.model.read()? {
+            return Method::with_model(spec.as_ref(), &model);
+        }
+        let method = spec.as_ref().map_or_else(|| Ok(Method::default()), Method::new)?;
+        if !method.needs_model() {
+            return Ok(method);
+        }
+        match context.open_index().and_then(|index| index.method(spec.as_ref())) {
+            // Describing then says how to get a model.
+            Err(Error::NoIndex(_) | Error::MissingMethod { .. }) => Ok(method),
+            held => held,
+        }
+    }
+}

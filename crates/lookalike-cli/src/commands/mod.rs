@@ -1,0 +1,53 @@
+//! One file a command.
+
+mod check;
+mod completions;
+mod demo;
+mod describe;
+mod forget;
+mod index;
+mod man;
+mod method;
+mod relocate;
+mod search;
+mod status;
+mod thumbnail;
+
+use lookalike::Result;
+
+use crate::context::{Context, Outcome};
+
+/// Makes the enum that clap parses, in the order of the help, and its dispatch.
+macro_rules! commands {
+    ($($variant:ident($module:ident),)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($variant(Box<$module::Arguments>),)*
+        }
+
+        impl Command {
+            pub fn run(self, context: &Context) -> Result<Outcome> {
+                match self {
+                    $(Self::$variant(arguments) => $module::run(*arguments, context),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Demo(demo),
+    Search(search),
+    Index(index),
+    // Copies and the web page.
+    Status(status),
+    Check(check),
+    Forget(forget),
+    Relocate(relocate),
+    // Vectors.
+    Describe(describe),
+    Thumbnail(thumbnail),
+    // Research.
+    Completions(completions),
+    Man(man),
+}
