@@ -44,6 +44,9 @@ struct Common {
     /// Use at most this many cores [default: all]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,
+    /// A folder that holds the weights of `subject`, in place of downloading them
+    #[arg(long, global = true, value_name = "DIR")]
+    weights: Option<PathBuf>,
 }
 
 /// Runs the program, and gives its exit status: 0 if the job was done, 1 if it met damage or a
@@ -56,6 +59,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
+    if let Some(folder) = common.weights {
+        lookalike::method::subject::set_weights(folder);
+    }
     let context = Context::new(common.index, common.json);
     let outcome = use_threads(common.threads).and_then(|()| command.run(&context));
     match outcome.and_then(|outcome| context.flush().map(|()| outcome)) {
