@@ -14,6 +14,9 @@ const COEFFICIENTS: [(&str, f32, f32); 4] =
 const STATISTICS: usize = 7;
 const FEATURES: usize = COEFFICIENTS.len() * STATISTICS;
 
+/// More than a forward transform's rounding, which must not tip a flat block's 0 into the bin below.
+const NOISE: f32 = 1.0 / 256.0;
+
 /// A feature that varies less than this over the sample is left as it is.
 const LEAST_DEVIATION: f32 = 1e-6;
 
@@ -53,7 +56,7 @@ impl Dct {
             for ((counts, value), (_, start, width)) in
                 counts.iter_mut().zip(block).zip(COEFFICIENTS)
             {
-                let bin = ((value - start) * self.bins as f32 / width) as u8;
+                let bin = ((value + NOISE - start) * self.bins as f32 / width) as u8;
                 counts[usize::from(bin).min(self.bins - 1)] += 1;
             }
         }
