@@ -12,7 +12,7 @@ use crate::{Error, Input, Result, output};
 const LOSSLESS_PSNR: f64 = 100.0;
 
 /// What encoding a picture gave.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Encoded {
     /// The file's size.
     pub bytes: usize,
@@ -20,6 +20,9 @@ pub struct Encoded {
     pub bits_per_pixel: f64,
     /// The peak signal-to-noise ratio over red, green and blue, in decibels; at most 100.
     pub psnr: f64,
+    /// What was wrong with the source, if only part of it could be read.
+    #[serde(skip)]
+    pub damage: Option<String>,
 }
 
 /// Codes a picture.
@@ -31,7 +34,7 @@ pub fn compress(picture: &Picture, format: Format) -> Result<Stream> {
 /// Writes a picture as a `.btc` file.
 pub fn encode(picture: &Input, format: Format, file: &Path) -> Result<Encoded> {
     output::keep_inputs(file, picture.path())?;
-    let picture = picture.read(|source| Ok(source.picture()?))?;
+    let (picture, damage) = picture.read(|source| Ok((source.picture()?, source.damage())))?;
     let stream = compress(&picture, format)?;
     let bytes = stream.to_bytes();
     output::write_whole(file, |file| file.write_all(&bytes))?;
@@ -39,6 +42,7 @@ pub fn encode(picture: &Input, format: Format, file: &Path) -> Result<Encoded> {
         bytes: bytes.len(),
         bits_per_pixel: 8.0 * bytes.len() as f64 / picture.pixels().len() as f64,
         psnr: psnr(picture.rgb(), &stream.decode()),
+        damage,
     })
 }
 
@@ -48,14 +52,11 @@ pub fn decode(coded: &Input, file: &Path) -> Result<()> {
     let picture = coded.read(|source| match source.stream() {
         Some(_) => Ok(source.picture()?),
         None => Err(Error::invalid(
-            format!("this is a {} picture, not a .btc file", source.info().format),
+            format!("the input is a {} picture, not a .btc file", source.info().format),
             "name a file that `lookalike encode` wrote",
         )),
     })?;
-    let bytes = picture.encode(file).map_err(|error| {
-        Error::invalid(format!("{}: {error}", file.display()), "name a .png file to write")
-    })?;
-    output::write_whole(file, |file| file.write_all(&bytes))
+    output::write_picture(file, &picture)
 }
 
 fn psnr(original: &[u8], decoded: &[u8]) -> f64 {

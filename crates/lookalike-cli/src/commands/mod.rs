@@ -2,8 +2,10 @@
 
 mod check;
 mod completions;
+mod decode;
 mod demo;
 mod describe;
+mod encode;
 mod forget;
 mod index;
 mod man;
@@ -12,6 +14,7 @@ mod relocate;
 mod search;
 mod status;
 mod thumbnail;
+mod train;
 
 use lookalike::Result;
 
@@ -48,6 +51,9 @@ commands! {
     Describe(describe),
     Thumbnail(thumbnail),
     // Research.
+    Train(train),
+    Encode(encode),
+    Decode(decode),
     Completions(completions),
     Man(man),
 }

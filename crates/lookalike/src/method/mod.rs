@@ -18,6 +18,7 @@ mod recipe;
 mod spec;
 pub mod subject;
 mod table;
+mod train;
 
 pub use descriptor::Descriptor;
 pub use fit::{SAMPLE_BOUND, fit};
@@ -28,3 +29,4 @@ pub use recipe::Entry;
 pub(crate) use recipe::{Extractor, Recipe, Sample, Trainer};
 pub use spec::Spec;
 pub use table::METHODS;
+pub use train::{Trained, train};
