@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use lookalike_picture::Error::{NotAPicture, Unsupported};
+
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -106,6 +108,14 @@ impl Error {
     pub fn help(&self) -> Option<String> {
         Some(match self {
             Self::NotFound(_) => "check the spelling, and that its drive is connected".into(),
+            Self::Io { action: "write" | "create", .. } => {
+                "check that its folder exists and is writable, and that its drive has room".into()
+            }
+            Self::Picture { source: NotAPicture(_) | Unsupported(_), .. } => {
+                "name a picture in a format that lookalike reads: JPEG, PNG, WebP, \
+                                     GIF, BMP, TIFF, PNM, HEIC, AVIF, JPEG XL or .btc"
+                    .into()
+            }
             Self::Invalid { help, .. } => help.clone(),
             Self::Model(_) => "fit one with `lookalike train FOLDER --method SPEC -o FILE`".into(),
             Self::Weights(error) => error.help(),

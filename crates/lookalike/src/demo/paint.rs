@@ -21,26 +21,33 @@ impl Dice {
 
     /// The dice of the unit square that a point lies in.
     pub fn cell(self, x: f32, y: f32) -> Self {
-        self.fork(x.floor() as i32).fork(y.floor() as i32)
+        self.fork(floor(x)).fork(floor(y))
     }
 
     /// A number between `low` and `high`, the same for the same `name`.
     pub fn roll(self, name: i32, low: f32, high: f32) -> f32 {
-        low + (high - low) * self.fork(name).0 as f32 / u32::MAX as f32
+        low + (high - low) * (self.fork(name).0 >> 8) as f32 / (1 << 24) as f32
     }
 
     /// Smooth noise between 0 and 1, with finer detail in each further octave.
     pub fn noise(self, x: f32, y: f32, octaves: i32) -> f32 {
         let octave = |number: i32| {
-            let scale = 2f32.powi(number);
+            let scale = (1 << number) as f32;
             let (x, y, dice) = (x * scale, y * scale, self.fork(number));
-            let (across, down) = (ramp(0.0, 1.0, x - x.floor()), ramp(0.0, 1.0, y - y.floor()));
-            let corner = |x, y| dice.cell(x, y).0 as f32 / u32::MAX as f32;
-            let row = |y| corner(x, y) * (1.0 - across) + corner(x + 1.0, y) * across;
-            (row(y) * (1.0 - down) + row(y + 1.0) * down) / scale
+            let (column, row) = (floor(x), floor(y));
+            let (across, down) =
+                (ramp(0.0, 1.0, x - column as f32), ramp(0.0, 1.0, y - row as f32));
+            let (left, right) = (dice.fork(column), dice.fork(column + 1));
+            let level = |row| left.roll(row, 0.0, 1.0 - across) + right.roll(row, 0.0, across);
+            (level(row) * (1.0 - down) + level(row + 1) * down) / scale
         };
-        (0..octaves).map(octave).sum::<f32>() / (2.0 - 2f32.powi(1 - octaves))
+        (0..octaves).map(octave).sum::<f32>() / (2.0 - 2.0 / (1 << octaves) as f32)
     }
+}
+
+/// Plain x86-64 has no instruction for `f32::floor`, and the call would take most of the time.
+fn floor(value: f32) -> i32 {
+    value as i32 - i32::from(value < 0.0)
 }
 
 /// 0 at `from`, 1 at `to`, and smooth between.

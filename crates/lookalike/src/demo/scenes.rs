@@ -64,6 +64,9 @@ fn forest(dice: Dice, x: f32, y: f32) -> Colour {
         let top = dice.cell(across, 0.0).roll(0, 0.0, 0.25) + 0.13 * near;
         let boughs = 0.75 + 0.25 * ((y - top) * (34.0 - 4.0 * near)).fract();
         let reach = (y - top) * 1.7 * boughs - (across.fract() - 0.5).abs();
+        if reach < -0.02 {
+            return behind;
+        }
         let needles = 0.7 + 0.6 * dice.noise(x * 60.0, y * 60.0, 2);
         let green = mix([120.0, 165.0, 120.0], [14.0, 62.0, 30.0], near / 4.0);
         mix(behind, shade(green, needles * boughs), inside(reach / 8.0))
@@ -100,6 +103,9 @@ fn flowers(dice: Dice, x: f32, y: f32) -> Colour {
         let right = across.fract() - flower.roll(0, 0.38, 0.62);
         let below = down.fract() - flower.roll(1, 0.38, 0.62);
         let radius = right.hypot(below) / flower.roll(2, 0.16, 0.38);
+        if radius > 1.03 {
+            return behind;
+        }
         let lobe = (4.0 * below.atan2(right) + flower.roll(3, 0.0, 6.0)).cos().abs();
         let bloom = shade(mix(WHITE, petal, ramp(0.0, 0.7, radius)), 0.7 + 0.3 * lobe);
         let bloom = mix(bloom, [245.0, 190.0, 30.0], ramp(0.27, 0.22, radius));

@@ -1,3 +1,5 @@
 //! Tests of the library.
 
+mod distances;
 mod papers;
+mod specs;

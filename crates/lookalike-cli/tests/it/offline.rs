@@ -1,0 +1,126 @@
+//! Drives come and go, and nothing is lost. A link into `/dev/shm` stands for another drive.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::library::{Library, Run, counts};
+
+fn other_drive(library: &Library) -> Option<TempDir> {
+    let device = |path: &std::path::Path| path.metadata().unwrap().dev();
+    let drive = TempDir::new_in("/dev/shm")
+        .ok()
+        .filter(|drive| device(drive.path()) != device(&library.path("")));
+    if drive.is_none() {
+        lookalike_testkit::skip("/dev/shm is not a second file system");
+    }
+    drive
+}
+
+fn offline_hits(library: &Library) -> Vec<bool> {
+    library.draw("query.png", 0);
+    library.json("search query.png").iter().map(|hit| hit["offline"] == true).collect()
+}
+
+#[test]
+fn a_missing_folder_or_an_empty_mount_point_is_offline() {
+    let library = Library::indexed(3);
+    library.rename("photos", "unplugged");
+    assert_eq!(counts(&library.one("index")), "images=3 offline=3");
+    fs::create_dir(library.path("photos")).unwrap();
+    assert_eq!(counts(&library.one("index photos")), "images=3 offline=3");
+    assert_eq!(offline_hits(&library), [true; 3]);
+    assert_eq!(library.one("status")["folders"][0]["offline"], true);
+
+    library.rename("unplugged", "photos");
+    assert_eq!(offline_hits(&library), [false; 3]);
+    assert_eq!(counts(&library.one("index")), "images=3 unchanged=3");
+}
+
+#[test]
+fn a_folder_that_was_really_emptied_is_not_offline() {
+    let library = Library::indexed(1);
+    fs::remove_file(library.path("photos/0.jpg")).unwrap();
+    assert_eq!(counts(&library.one("index")), "removed=1");
+}
+
+#[test]
+fn a_different_drive_at_the_same_path_leaves_the_entries() {
+    let library = Library::indexed(3);
+    let Some(drive) = other_drive(&library) else { return };
+    library.rename("photos", "unplugged");
+    symlink(drive.path(), library.path("photos")).unwrap();
+    library.draw("photos/0.jpg", 70);
+    let report = library.one("index");
+    assert_eq!(counts(&report), "images=3 offline=3");
+    assert!(report["offline_folders"][0]["reason"].as_str().unwrap().contains("different drive"));
+    assert_eq!(offline_hits(&library), [true; 3]);
+}
+
+#[test]
+fn the_same_drive_under_a_new_device_number_is_online() {
+    let library = Library::indexed(4);
+    let Some(drive) = other_drive(&library) else { return };
+    library.rename("photos", "before");
+    symlink(drive.path(), library.path("photos")).unwrap();
+    (0..3).for_each(|at| {
+        library.write(format!("photos/{at}.jpg"), library.read(format!("before/{at}.jpg")))
+    });
+    assert_eq!(counts(&library.one("index")), "images=3 removed=1 unchanged=3");
+}
+
+#[test]
+fn a_drive_inside_a_folder_may_be_unplugged() {
+    let library = Library::of(1);
+    let Some(drive) = other_drive(&library) else { return };
+    symlink(drive.path(), library.path("photos/card")).unwrap();
+    library.draw("photos/card/dcim/1.jpg", 1);
+    assert_eq!(library.one("index photos")["images"], 2);
+    library.rename("photos/card", "aside");
+    assert_eq!(counts(&library.one("index")), "images=2 unchanged=1 offline=1");
+    fs::create_dir(library.path("photos/card")).unwrap();
+    assert_eq!(counts(&library.one("index")), "images=2 unchanged=1 offline=1");
+    fs::remove_dir(library.path("photos/card")).unwrap();
+    library.rename("aside", "photos/card");
+    assert_eq!(counts(&library.one("index")), "images=2 unchanged=2");
+}
+
+#[test]
+fn what_cannot_be_read_is_kept_and_tried_again() {
+    let library = Library::of(2);
+    library.draw("photos/private/2.jpg", 2);
+    let chmod = |path: &str, mode| {
+        fs::set_permissions(library.path(path), Permissions::from_mode(mode)).unwrap()
+    };
+    chmod("", 0o777);
+    // No permission stops root, so root runs a copy of the program as `nobody`.
+    let is_root = library.path("").metadata().unwrap().uid() == 0;
+    assert!(
+        library
+            .command_of("cp", "")
+            .args([env!("CARGO_BIN_EXE_lookalike"), "program"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let index = || -> Value {
+        let mut command = library.command_of(library.path("program"), "index photos --json");
+        Run::of(if is_root { command.uid(65534) } else { &mut command }).lines().remove(0)
+    };
+    assert_eq!(index()["images"], 3);
+
+    library.draw("photos/new.jpg", 3);
+    ["photos/private", "photos/0.jpg", "photos/new.jpg"].iter().for_each(|path| chmod(path, 0));
+    let report = index();
+    assert_eq!(counts(&report), "images=3 unchanged=1 offline=1");
+    let skipped = library.paths(report["skipped"].as_array().unwrap());
+    assert_eq!(skipped, ["photos/0.jpg", "photos/new.jpg", "photos/private"]);
+
+    ["photos/private", "photos/0.jpg", "photos/new.jpg"].iter().for_each(|path| chmod(path, 0o755));
+    let report = index();
+    assert_eq!(counts(&report), "images=4 added=1 unchanged=3 described=1");
+    assert_eq!(report["skipped"], serde_json::json!([]));
+}
