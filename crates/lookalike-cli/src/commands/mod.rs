@@ -5,6 +5,7 @@ mod completions;
 mod decode;
 mod demo;
 mod describe;
+mod duplicates;
 mod encode;
 mod forget;
 mod index;
@@ -14,6 +15,7 @@ mod relocate;
 mod search;
 mod status;
 mod thumbnail;
+mod undo;
 mod train;
 
 use lookalike::Result;
@@ -43,6 +45,8 @@ commands! {
     Search(search),
     Index(index),
     // Copies and the web page.
+    Duplicates(duplicates),
+    Undo(undo),
     Status(status),
     Check(check),
     Forget(forget),

@@ -5,8 +5,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use lookalike_picture::{Plane, Planes};
 
+use super::alignment::Rectangle;
 use super::frame::Frame;
-use super::raster::{Axis, Raster};
+use super::raster::Raster;
 
 /// The side of the grey thumbnail.
 pub(super) const SIDE: usize = 32;
@@ -34,7 +35,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     /// Changes whenever stored fingerprints must be made again.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
     /// The length of the stored form.
     pub const BYTES: usize = size_of::<Self>();
 
@@ -42,9 +43,8 @@ impl Fingerprint {
     pub fn of(planes: &Planes) -> Self {
         let luma = &planes.y;
         let Frame { columns, rows, busy_inside, busy_outside } = Frame::of(luma);
-        let axis =
-            |span: &Range<usize>| Axis { span: span.start as f32..span.end as f32, count: SIDE };
-        let grey = Raster::resampled(&luma.samples, luma.width, &axis(&columns), &axis(&rows));
+        let inside = [columns.start, rows.start, columns.end, rows.end].map(|edge| edge as u8);
+        let grey = Raster::of(luma, Rectangle::from(inside.map(f32::from)), SIDE, SIDE);
         let (low, high) = grey.samples.iter().fold((u8::MAX, 1), |(low, high), &sample| {
             (low.min(sample as u8), high.max((sample + 0.99) as u8))
         });
@@ -58,7 +58,7 @@ impl Fingerprint {
         let share = |busy: u16, area: usize| (usize::from(busy) * 255 / area.max(1)) as u8;
         Self {
             size: [luma.width as u8, luma.height as u8],
-            inside: [columns.start, rows.start, columns.end, rows.end].map(|edge| edge as u8),
+            inside,
             busy: [share(busy_inside, area), share(busy_outside, luma.samples.len() - area)],
             levels: [low, high],
             chroma: [&planes.cb, &planes.cr].map(|plane| mean_grid(plane, &columns, &rows)),
@@ -77,6 +77,47 @@ impl Fingerprint {
         let ([width, height], [left, top, right, bottom]) = (this.size, this.inside);
         let fits = left < right && right <= width && top < bottom && bottom <= height;
         (fits && this.levels[0] < this.levels[1]).then_some(this)
+    }
+
+    /// The thumbnail, in the picture's own levels.
+    pub(super) fn grey(&self) -> Raster {
+        let [low, high] = self.levels.map(f32::from);
+        let gain = (high - low) / 255.0;
+        let samples = self.thumbnail.iter().map(|&byte| low + f32::from(byte) * gain).collect();
+        Raster { width: SIDE, height: SIDE, samples }
+    }
+
+    /// Whether the thumbnail shows nothing to align by.
+    pub(super) fn is_blank(&self) -> bool {
+        self.levels[1] - self.levels[0] <= 4
+    }
+
+    /// The width and height of the small picture.
+    pub(super) fn size(&self) -> [f32; 2] {
+        self.size.map(f32::from)
+    }
+
+    /// The part of the picture that the thumbnail shows; the whole is the unit square.
+    pub(super) fn inside(&self) -> Rectangle {
+        let share = |at: usize| f32::from(self.inside[at]) / f32::from(self.size[at % 2]);
+        Rectangle::from(std::array::from_fn(share))
+    }
+
+    /// The share of the picture, and of its surroundings, that is not flat.
+    pub(super) fn busy(&self) -> [f32; 2] {
+        self.busy.map(|share| f32::from(share) / 255.0)
+    }
+
+    /// Cb and Cr around a point of the thumbnail, 0 for grey.
+    pub(super) fn colour_at(&self, point: [f32; 2]) -> [f32; 2] {
+        let [x, y] = point.map(|at| ((at * COLOUR_SIDE as f32) as usize).min(COLOUR_SIDE - 1));
+        self.chroma.map(|grid| f32::from(grid[y][x]) - 128.0)
+    }
+
+    /// How far from grey the most colourful part is.
+    pub(super) fn colourfulness(&self) -> u8 {
+        let cells = self.chroma.as_flattened().as_flattened();
+        cells.iter().map(|cell| cell.abs_diff(128)).max().unwrap_or(0)
     }
 }
 

@@ -119,9 +119,17 @@ fn grown(
         let outside = places.map(|place| sample(outer, place));
         let level = (outside.iter().map(|&v| usize::from(v)).sum::<usize>() / PROBES) as u8;
         let roughness: usize = outside.iter().map(|v| usize::from(v.abs_diff(level))).sum();
+        if roughness > 4 * PROBES {
+            return false;
+        }
         let least = 8 + 6 * roughness / PROBES;
-        let steps = |&&place: &&usize| usize::from(sample(inner, place).abs_diff(level)) > least;
-        roughness <= 4 * PROBES && places.iter().filter(steps).count() * 5 >= PROBES * 3
+        // A line of text is a step too, but paper follows right behind it.
+        let deeper = (3 * inner).saturating_sub(2 * outer).min(lines - 1);
+        let steps_to = |line: usize| {
+            let steps = |&&place: &&usize| usize::from(sample(line, place).abs_diff(level)) > least;
+            places.iter().filter(steps).count() * 5 >= PROBES * 3
+        };
+        steps_to(inner) && steps_to(deeper)
     };
     let overshoot = RINGING.min(block.len() / 2);
     let mut starts = (2..(block.start + overshoot).min(lines)).rev();

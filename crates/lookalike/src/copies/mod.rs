@@ -1,7 +1,56 @@
-//! Finds the copies of pictures, and moves spare ones away.
+//! Finds the copies of pictures, and moves spare ones away. `docs/duplicates.md` gives the method.
+//!
+//! Fingerprints give signatures, which propose pairs (`candidates`). Aligning the thumbnails
+//! dismisses strangers (`screen`). What is left falls into clusters, in which each picture is
+//! proved (`proof`) against the one to keep (`keeper`, `grouping`).
 
+macro_rules! knob {
+    ($n:literal, $d:expr) => {{
+        static V: std::sync::LazyLock<f32> =
+            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
+        *V
+    }};
+}
+macro_rules! trace { ($($t:tt)*) => { if knob!("TRACE", 0.0) > 0.0 { eprintln!($($t)*) } } }
+
+mod across;
+mod alignment;
+mod candidates;
+mod closer;
+mod clusters;
+mod collection;
+mod compare;
+mod content;
+mod detail;
+mod edits;
+mod find;
 mod fingerprint;
 mod frame;
+mod group;
+mod grouping;
+mod ink;
+mod keeper;
+mod marks;
+mod moves;
+mod prints;
+mod proof;
 mod raster;
+mod refine;
+mod scope;
+mod screen;
+mod sharpness;
+mod signature;
 
+pub use across::{against, unmatched};
+pub use alignment::Alignment;
+pub(crate) use content::{Content, File};
+pub use edits::Edit;
+pub use find::{groups, of, with_keeper};
 pub use fingerprint::Fingerprint;
+pub use group::{Group, Member, Relation};
+pub(crate) use keeper::among_equals;
+pub(crate) use marks::Marks;
+pub use marks::{mark_not_copies, unmark_not_copies};
+pub use moves::{MoveOptions, MoveReport, Restored, move_copies, undo};
+pub(crate) use scope::Part;
+pub use scope::{Scope, update};

@@ -5,6 +5,7 @@
 
 pub(crate) mod catalogue;
 mod check;
+pub(crate) mod copies;
 pub(crate) mod files;
 mod folders;
 pub(crate) mod lock;

@@ -96,3 +96,6 @@ CREATE TABLE not_copies (
     PRIMARY KEY (first, second),
     CHECK (first <= second)
 ) WITHOUT ROWID;
+
+-- Folders that spare copies were moved to. Each has its own journal of the moves.
+CREATE TABLE holding (path BLOB PRIMARY KEY) WITHOUT ROWID;

@@ -1,0 +1,182 @@
+//! Finds the pairs that may be copies, without trying all pairs.
+//!
+//! The signatures of whole pictures go into a neighbour index, and every picture asks it for those
+//! like each of its windows. An answer also says roughly where the one lies in the other, so a
+//! stranger is dismissed by a few steps of alignment.
+
+use rayon::prelude::*;
+
+use super::alignment::{Alignment, Orientation};
+use super::prints::{Prints, Slot};
+use super::screen::{LEAST_COSINE, Match};
+use super::signature::{LENGTH, Signature, window};
+use crate::neighbours::{self, Join};
+use crate::{Progress, Result};
+
+/// The pictures that ask at a time.
+const BATCH: usize = 8192;
+/// How near to 0 a coefficient of a row must be for the row to be stored in both orientations.
+const ROW_DOUBT: i32 = 12;
+/// Whole pictures with signatures this alike go straight to the proof.
+const SURE_COSINE: f32 = 0.97;
+/// The most pairs that one picture proposes, which keeps a crowd of copies linear.
+const MOST_PAIRS: usize = 12;
+
+/// How hard to look. A small collection can afford more.
+struct Effort {
+    /// As [`ROW_DOUBT`], for queries.
+    doubt: i32,
+    /// The rows that a query meets, and the answers that it gets.
+    rows: usize,
+    answers: usize,
+    /// The strangers that a picture is aligned with before it gives up.
+    strangers: usize,
+}
+
+impl Effort {
+    fn among(pictures: usize) -> Self {
+        if pictures <= knob!("SMALL", 20000.0) as usize {
+            Self { doubt: 10, rows: 6000, answers: 8, strangers: 6 }
+        } else {
+            Self {
+                doubt: knob!("DQ", 0.0) as i32,
+                rows: knob!("ROWS", 2000.0) as usize,
+                answers: knob!("K", 4.0) as usize,
+                strangers: knob!("STR", 3.0) as usize,
+            }
+        }
+    }
+}
+
+/// A signature in one orientation, and what it describes: a picture for rows, a window for queries.
+#[derive(Clone, Copy)]
+struct Label(u32, Orientation);
+
+/// Places in `outers` and `inners` whose thumbnails match, the inner being all or part of the outer.
+/// It depends on the order of `inners`, but not on their slots.
+pub(super) fn pairs(
+    prints: &Prints,
+    outers: &[Slot],
+    inners: &[Slot],
+    progress: &dyn Progress,
+) -> Result<Vec<(u32, u32)>> {
+    if outers.is_empty() || inners.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (mut rows, mut labels) = (Vec::new(), Vec::new());
+    for (batch, slots) in inners.chunks(BATCH).enumerate() {
+        let whole = |&slot| Ok(Signature::of_whole(&prints.get(slot)?.grey()));
+        let wholes: Vec<Signature> = slots.par_iter().map(whole).collect::<Result<_>>()?;
+        append(&mut rows, &mut labels, &wholes, batch * BATCH, ROW_DOUBT);
+        progress.step(0)?;
+    }
+    let (join, effort) = (Join::new(&rows), Effort::among(outers.len().max(inners.len())));
+
+    let mut pairs = Vec::new();
+    for (batch, slots) in outers.chunks(BATCH).enumerate() {
+        let ask = |&slot| {
+            let (mut queries, mut windows) = (Vec::new(), Vec::new());
+            let signatures = Signature::of_windows(&prints.get(slot)?.grey());
+            append(&mut queries, &mut windows, &signatures, 0, effort.doubt);
+            Ok((queries, windows))
+        };
+        let (queries, windows): (Vec<_>, Vec<_>) =
+            slots.par_iter().map(ask).collect::<Result<_>>()?;
+        let answers = join.nearest(&queries.concat(), effort.answers, effort.rows);
+        let mut answers = answers.iter();
+        let answers: Vec<Vec<_>> =
+            windows.iter().map(|of| answers.by_ref().take(of.len()).collect()).collect();
+        let screen = |at: usize| {
+            let leads = leads(&windows[at], &answers[at], &labels);
+            let found = screened(prints, slots[at], inners, leads, effort.strangers)?;
+            Ok(found.into_iter().map(|inner| ((batch * BATCH + at) as u32, inner)).collect())
+        };
+        let found: Vec<Vec<_>> =
+            (0..slots.len()).into_par_iter().map(screen).collect::<Result<_>>()?;
+        pairs.extend(found.into_iter().flatten());
+        progress.step(slots.len() as u64)?;
+    }
+    Ok(pairs)
+}
+
+/// As [`pairs`], with either side as the inner, and each pair once.
+pub(super) fn pairs_both_ways(
+    prints: &Prints,
+    first: &[Slot],
+    second: &[Slot],
+    progress: &dyn Progress,
+) -> Result<Vec<(u32, u32)>> {
+    let mut found = pairs(prints, first, second, progress)?;
+    found.extend(pairs(prints, second, first, progress)?.into_iter().map(|(a, b)| (b, a)));
+    found.sort_unstable();
+    found.dedup();
+    Ok(found)
+}
+
+/// Adds signatures, numbered from `first`, each in its likely orientations.
+fn append(
+    vectors: &mut Vec<[i8; LENGTH]>,
+    labels: &mut Vec<Label>,
+    signatures: &[Signature],
+    first: usize,
+    doubt: i32,
+) {
+    for (signature, number) in signatures.iter().zip(first as u32..) {
+        for orientation in signature.likely_orientations(doubt) {
+            vectors.push(signature.oriented(orientation).0);
+            labels.push(Label(number, orientation));
+        }
+    }
+}
+
+/// A picture whose whole is like a window of the one that asked.
+struct Lead {
+    dot: i32,
+    inner: Label,
+    window: Label,
+}
+
+/// The best lead to each picture, the best first.
+fn leads(windows: &[Label], answers: &[&[neighbours::Match]], labels: &[Label]) -> Vec<Lead> {
+    let mut leads = Vec::new();
+    for (&window, answers) in windows.iter().zip(answers) {
+        let likely = answers.iter().filter(|answer| Signature::cosine(answer.dot) >= LEAST_COSINE);
+        leads.extend(likely.map(|answer| Lead {
+            dot: answer.dot,
+            inner: labels[answer.row as usize],
+            window,
+        }));
+    }
+    leads.sort_by_key(|lead| (lead.inner.0, -lead.dot));
+    leads.dedup_by_key(|lead| lead.inner.0);
+    leads.sort_by_key(|lead| -lead.dot);
+    leads
+}
+
+fn screened(
+    prints: &Prints,
+    outer: Slot,
+    inners: &[Slot],
+    leads: Vec<Lead>,
+    mut strangers: usize,
+) -> Result<Vec<u32>> {
+    let (print, mut found) = (prints.get(outer)?, Vec::new());
+    for Lead { dot, inner: Label(inner, its_way), window: Label(number, our_way) } in leads {
+        if strangers == 0 || found.len() == MOST_PAIRS {
+            break;
+        }
+        let slot = inners[inner as usize];
+        if slot == outer {
+            continue;
+        }
+        let part = Alignment::onto(window(number as usize));
+        let guess = its_way.back().inverse().then(our_way.back()).then(part);
+        let sure = number == 0 && Signature::cosine(dot) >= SURE_COSINE;
+        if sure || Match::near(&prints.get(slot)?, &print, guess).is_some() {
+            found.push(inner);
+        } else {
+            strangers -= 1;
+        }
+    }
+    Ok(found)
+}
