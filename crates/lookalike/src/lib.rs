@@ -1,11 +1,13 @@
 //! Image search by example and copy detection, from compressed pictures.
 
+pub mod classify;
 pub mod codec;
 pub mod copies;
 pub mod demo;
 mod describe;
 pub mod distance;
 mod error;
+pub mod evaluate;
 mod folder;
 mod hash;
 pub mod index;

@@ -1,12 +1,14 @@
 //! One file a command.
 
 mod check;
+mod classify;
 mod completions;
 mod decode;
 mod demo;
 mod describe;
 mod duplicates;
 mod encode;
+mod evaluate;
 mod forget;
 mod index;
 mod man;
@@ -15,8 +17,9 @@ mod relocate;
 mod search;
 mod status;
 mod thumbnail;
-mod undo;
 mod train;
+mod undo;
+mod workbench;
 
 use lookalike::Result;
 
@@ -58,6 +61,8 @@ commands! {
     Train(train),
     Encode(encode),
     Decode(decode),
+    Evaluate(evaluate),
+    Classify(classify),
     Completions(completions),
     Man(man),
 }

@@ -10,6 +10,9 @@ pub use space::{Scorer, Space};
 
 use crate::vector::Vector;
 
+/// Re-ranking reorders this many of the nearest rows, and leaves the rest where they are.
+pub(crate) const RERANK_POOL: usize = rerank::POOL;
+
 /// What to look for. Each picture is given by its description: a vector for each column.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
