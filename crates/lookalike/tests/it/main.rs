@@ -3,3 +3,4 @@
 mod distances;
 mod papers;
 mod specs;
+mod subject;

@@ -30,10 +30,11 @@ const PROJECTION: Projection = Projection::new(include_bytes!("subject.model"));
 
 /// The blocks whose means join the pooled output. They see the textures and colours that the last
 /// layer, trained to name objects, has learned to ignore.
-const MIDDLE_BLOCKS: [usize; 4] = [3, 4, 5, 8];
+const MIDDLE_BLOCKS: [usize; 3] = [4, 5, 8];
 
-/// The length of each of those, where the pooled output has length 1.
-const MIDDLE_LENGTH: f32 = 0.65;
+/// The length of each of those, where the pooled output has length 1. More helps `subject` alone
+/// on textures, but repeats what `look` says when the two are joined.
+const MIDDLE_LENGTH: f32 = 0.3;
 
 /// What the projection starts from, and is fitted on.
 pub fn features(network: &Network, planes: &Planes) -> Vec<f32> {
