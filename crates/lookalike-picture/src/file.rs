@@ -37,15 +37,13 @@ impl File {
     pub fn open(bytes: &[u8]) -> Result<Self> {
         limits::check_file_size(bytes.len() as u64)?;
         let format = identify::format_of(bytes)?;
-        let header = guarded(|| (format.header)(bytes))?;
+        let mut header = guarded(|| (format.header)(bytes))?;
         limits::check_picture(header.size.0, header.size.1, 0)?;
-        let transform = header.profile.and_then(Profile::transform);
+        let transform = header.profile.take().and_then(Profile::transform);
         let decoder = match (format.name == "jpeg").then(|| lookalike_jpeg::Header::parse(bytes)) {
             Some(Ok(jpeg)) => Decoder::Jpeg(Box::new(jpeg), OnceLock::new()),
             Some(Err(lookalike_jpeg::Error::Malformed(why))) => return Err(Error::damaged(why)),
-            _ => {
-                Decoder::Raster(Raster::new(format, header.size, header.memory, transform.clone())?)
-            }
+            _ => Decoder::Raster(Raster::new(format, &header, transform.clone())?),
         };
         let (width, height) = header.orientation.size(header.size);
         Ok(Self {
@@ -94,7 +92,8 @@ impl File {
             Decoder::Jpeg(header, damage) => {
                 let rgb_bytes = 3 * u64::from(width) * u64::from(height);
                 limits::check_picture(size.0, size.1, rgb_bytes)?;
-                let _decoding = memory::DECODING.take(2 * rgb_bytes);
+                // Coefficients and planes are held before the pixels.
+                let _decoding = memory::DECODING.take(4 * rgb_bytes);
                 Arc::new(noting(damage, guarded(|| jpeg::picture(header, bytes, width, height))?))
             }
             Decoder::Raster(raster) => match raster.at_least(bytes, (width, height))? {

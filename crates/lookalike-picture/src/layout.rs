@@ -7,6 +7,7 @@ pub(crate) enum Layout {
     Grey,
     GreyAlpha,
     Rgb,
+    Bgr,
     Rgba,
     /// RGBA whose colours are already multiplied by their alpha.
     Premultiplied,
@@ -87,6 +88,7 @@ impl Layout {
             Self::GreyAlpha => {
                 map_pixels(level, row, out, |[grey, alpha]| [!multiply(!grey, alpha)]);
             }
+            Self::Bgr => map_pixels(level, row, out, |[b, g, r]| [r, g, b]),
             Self::Rgba => map_pixels(level, row, out, over_white),
             Self::Premultiplied => map_pixels(level, row, out, |[r, g, b, alpha]: [u8; 4]| {
                 [r.saturating_add(!alpha), g.saturating_add(!alpha), b.saturating_add(!alpha)]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::color::Transform;
-use crate::format::{Format, guarded};
+use crate::format::{Format, Header, guarded};
 use crate::memory::{self, Share};
 use crate::picture::fit;
 use crate::reduce::Reducer;
@@ -23,6 +23,7 @@ pub(crate) struct Raster {
     format: &'static Format,
     size: (u32, u32),
     memory: u64,
+    uncompressed: bool,
     transform: Option<Transform>,
     whole: OnceLock<(Arc<Picture>, Share<'static>)>,
     overview: OnceLock<Arc<Picture>>,
@@ -30,16 +31,16 @@ pub(crate) struct Raster {
 }
 
 impl Raster {
-    /// For a decoder that works in `memory` bytes.
+    /// Refuses a file whose decoder would need more than the whole budget.
     pub fn new(
         format: &'static Format,
-        size: (u32, u32),
-        memory: u64,
+        header: &Header,
         transform: Option<Transform>,
     ) -> Result<Self> {
+        let &Header { size, memory, uncompressed, .. } = header;
         limits::check_picture(size.0, size.1, memory)?;
         let (whole, overview, damage) = Default::default();
-        Ok(Self { format, size, memory, transform, whole, overview, damage })
+        Ok(Self { format, size, memory, uncompressed, transform, whole, overview, damage })
     }
 
     /// The picture whole, or reduced to no less than twice `size`.
@@ -76,8 +77,9 @@ impl Raster {
         let result_bytes = rgb_bytes(wanted.unwrap_or(self.size));
         limits::check_picture(self.size.0, self.size.1, result_bytes)?;
         let _decoding = memory::DECODING.take(self.memory + result_bytes);
-        let whole_bytes = Some(rgb_bytes(self.size)).filter(|&bytes| bytes <= MAX_KEPT_BYTES);
-        let kept = whole_bytes.and_then(|bytes| memory::KEPT.try_take(bytes));
+        let whole_bytes = rgb_bytes(self.size);
+        let keep = whole_bytes <= MAX_KEPT_BYTES && (wanted.is_none() || !self.uncompressed);
+        let kept = keep.then(|| memory::KEPT.try_take(whole_bytes)).flatten();
 
         let mut sizes: Vec<_> = overview.into_iter().chain(wanted).collect();
         sizes.dedup();

@@ -5,6 +5,12 @@ use crate::layout::{Layout, grey_to_rgb};
 use crate::reduce::Reducer;
 use crate::{Error, Picture, Result, memory};
 
+/// The commonest damage.
+pub(crate) const CUT_SHORT: &str = "the file is cut short";
+
+/// The level of rows that a damaged file lacks.
+pub(crate) const MISSING_GREY: u8 = 128;
+
 /// Takes a picture's rows from the top, and keeps them whole, reduced, or both.
 pub(crate) struct Rows<'a> {
     width: u32,
@@ -80,7 +86,7 @@ impl<'a> Rows<'a> {
             Err(error) => return Err(error),
         };
         if self.count < self.height {
-            let grey = vec![128; self.converted.len()];
+            let grey = vec![MISSING_GREY; self.converted.len()];
             let layout = Layout::of_channels(grey.len() / self.width as usize);
             (self.count..self.height).for_each(|_| self.push(&layout, &grey));
         }
@@ -91,6 +97,3 @@ impl<'a> Rows<'a> {
         })
     }
 }
-
-/// The commonest damage.
-pub(crate) const CUT_SHORT: &str = "the file is cut short";

@@ -33,8 +33,8 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
         more_frames: info.animation.is_some(),
         profile: profile.and_then(|p| Some(Profile::Icc(p.try_as_icc()?.into_owned().into()))),
         exif: exif(bytes),
-        xmp: None,
         memory: frame_bytes(size, 2 * channels),
+        ..Header::default()
     })
 }
 

@@ -61,6 +61,8 @@ pub(crate) struct Header<'a> {
     pub xmp: Option<Cow<'a, [u8]>>,
     /// The bytes that the decoder works in.
     pub memory: u64,
+    /// Whether decoding again costs no more than keeping a copy would.
+    pub uncompressed: bool,
 }
 
 /// Runs a decoder on bytes that nobody vouches for: its panic is one bad file.

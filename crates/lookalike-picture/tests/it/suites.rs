@@ -51,9 +51,6 @@ fn every_file_reads_as_expected() {
             if COLOR_MANAGED.iter().any(|name| path.ends_with(name)) { 35.0 } else { 4.0 };
         // libjpeg repeats chroma samples when a row has only two, and we interpolate.
         let allowed = allowed + if info.format == "jpeg" && info.width <= 4 { 2.0 } else { 0.0 };
-        if error > 1.5 {
-            println!("NOTE {path} {error:.1}");
-        }
         if [info.width, info.height].map(f64::from) != numbers[..2] || error > allowed {
             faults.push(format!("{path}: {info:?}, {found:.1?} is off by {error:.1}"));
         }

@@ -42,7 +42,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
     // A `tmap` item, the same picture with its gain map, is not among these.
     let mut others = file.top_level_image_ids().into_iter().filter(|&other| other != id);
     let (bit_depth, grey) = color.depth_and_greyness();
-    let alpha_memory = alpha_of(&file).map(|alpha| Layer::new(&file, alpha)).transpose()?;
+    let alpha = alpha_of(&file).map(|alpha| Layer::new(&file, alpha)).transpose()?;
     Ok(Header {
         size: (color.window.width, color.window.height),
         orientation,
@@ -52,7 +52,8 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
         profile: icc.or(coded),
         exif: file.exif(id).ok().flatten().map(Into::into),
         xmp: file.xmp(id).ok().flatten().map(Into::into),
-        memory: color.memory() + alpha_memory.map_or(0, |alpha| alpha.memory()),
+        memory: color.memory() + alpha.map_or(0, |alpha| alpha.memory()),
+        uncompressed: false,
     })
 }
 

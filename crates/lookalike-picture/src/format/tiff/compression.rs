@@ -2,24 +2,23 @@
 
 use flate2::{Decompress, FlushDecompress};
 use hayro_ccitt::{DecodeSettings, EncodingMode};
-use weezl::{BitOrder, LzwStatus};
 
+use super::lzw;
 use super::page::{Compression, Page, tag};
 use crate::format::jpeg;
 use crate::{Error, Result, memory};
 
-/// Holds the decoders' tables, which are costly to make for each of thousands of strips.
+/// Holds zlib's tables, which are costly to make for each of thousands of strips.
 pub struct Decompressor<'a> {
     page: &'a Page<'a>,
     low_bit_first: bool,
-    lzw: Option<weezl::decode::Decoder>,
     zlib: Option<Decompress>,
 }
 
 impl<'a> Decompressor<'a> {
     pub fn new(page: &'a Page) -> Self {
         let low_bit_first = page.directory.integer(tag::FILL_ORDER) == Some(2);
-        Self { page, low_bit_first, lzw: None, zlib: None }
+        Self { page, low_bit_first, zlib: None }
     }
 
     /// The chunk's first `rows` rows, or as much of them as it holds before any damage.
@@ -38,44 +37,20 @@ impl<'a> Decompressor<'a> {
             reversed = chunk.iter().map(|byte| byte.reverse_bits()).collect();
             chunk = &reversed;
         }
-        let length = rows * self.page.stride();
+        let length = lzw::START + rows * self.page.stride() + lzw::SLACK;
         if buffer.len() < length {
             *buffer = memory::zeroed(length)?;
         }
-        let out = &mut buffer[..length];
+        let out = &mut buffer[lzw::START..length - lzw::SLACK];
         let filled = match self.page.compression {
             Compression::None => std::io::Read::read(&mut chunk, out).unwrap_or_default(),
-            Compression::Lzw => self.lzw(chunk, out),
+            Compression::Lzw => lzw::decode(chunk, &mut buffer[..length]),
             Compression::Deflate => self.deflate(chunk, out),
             Compression::PackBits => pack_bits(chunk, out),
             Compression::Jpeg => self.jpeg(chunk, out)?,
             Compression::Runs | Compression::Group3 | Compression::Group4 => self.fax(chunk, out),
         };
-        Ok(&buffer[..filled])
-    }
-
-    fn lzw(&mut self, mut chunk: &[u8], out: &mut [u8]) -> usize {
-        let decoder = self.lzw.get_or_insert_with(|| {
-            // Before TIFF 6.0 the low bit came first, which shows in the opening clear code.
-            let configuration = match chunk {
-                [0, second, ..] if second & 1 == 1 => {
-                    weezl::decode::Configuration::new(BitOrder::Lsb, 8)
-                }
-                _ => weezl::decode::Configuration::with_tiff_size_switch(BitOrder::Msb, 8),
-            };
-            configuration.with_yield_on_full_buffer(true).build()
-        });
-        decoder.reset();
-        let mut filled = 0;
-        while filled < out.len() {
-            let step = decoder.decode_bytes(chunk, &mut out[filled..]);
-            chunk = &chunk[step.consumed_in..];
-            filled += step.consumed_out;
-            if !matches!(step.status, Ok(LzwStatus::Ok)) {
-                break;
-            }
-        }
-        filled
+        Ok(&buffer[lzw::START..][..filled])
     }
 
     fn deflate(&mut self, chunk: &[u8], out: &mut [u8]) -> usize {

@@ -1,13 +1,14 @@
 //! TIFF and BigTIFF, a band of strips or tiles at a time.
 //!
 //! The `tiff` crate reads neither palettes nor Group 3 faxes nor early LZW, so the layout is
-//! handled here and only decompression is left to libraries.
+//! handled here and most decompression is left to libraries.
 
 mod compression;
+mod lzw;
 mod page;
 mod samples;
 
-use self::page::{Page, tag};
+use self::page::{Compression, Page, tag};
 use super::Header;
 use crate::color::Profile;
 use crate::ifd::Directory;
@@ -47,6 +48,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
         exif: Some(bytes.into()),
         xmp: None,
         memory: page.band_bytes(),
+        uncompressed: page.compression == Compression::None,
     })
 }
 
