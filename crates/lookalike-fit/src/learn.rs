@@ -18,10 +18,30 @@ pub struct Settings {
     pub whitening: f32,
 }
 
+/// One way in which samples differ that a projection should play down.
+pub struct Nuisance {
+    /// Sets of samples, by number, that differ only in this way.
+    pub groups: Vec<Vec<usize>>,
+    /// Its weight among the others.
+    pub weight: f32,
+}
+
 /// The features' means, and the axes along which classes differ most for their own spread.
+/// A class's samples are consecutive.
 pub fn projection(
-    mut samples: Matrix,
+    samples: Matrix,
     classes: &[usize],
+    settings: &Settings,
+) -> (DVector<f32>, Matrix) {
+    let numbers: Vec<usize> = (0..classes.len()).collect();
+    let groups = numbers.chunk_by(|&a, &b| classes[a] == classes[b]).map(Vec::from).collect();
+    projection_despite(samples, &[Nuisance { groups, weight: 1.0 }], settings)
+}
+
+/// The features' means, and the axes along which samples differ most for the nuisances' spread.
+pub fn projection_despite(
+    mut samples: Matrix,
+    nuisances: &[Nuisance],
     settings: &Settings,
 ) -> (DVector<f32>, Matrix) {
     let means = samples.column_mean();
@@ -29,7 +49,11 @@ pub fn projection(
     let subspace = principal_subspace(&samples);
     let reduced = subspace.transpose() * samples;
 
-    let within = covariance(&residuals(&reduced, classes));
+    let spread = |Nuisance { groups, weight }: &Nuisance| {
+        let spread = covariance(&residuals(&reduced, groups));
+        &spread * (weight / spread.trace())
+    };
+    let within: Matrix = nuisances.iter().map(spread).sum();
     let ridge = settings.shrinkage * within.trace() / SUBSPACE as f32;
     let sphering = axes(within, SUBSPACE, |variance| (variance + ridge).powf(-0.5));
     let total = covariance(&(sphering.transpose() * reduced));
@@ -48,17 +72,15 @@ fn principal_subspace(samples: &Matrix) -> Matrix {
     basis
 }
 
-/// Each sample less the mean of its group. A group's samples are consecutive.
-fn residuals(samples: &Matrix, groups: &[usize]) -> Matrix {
-    let mut residuals = samples.clone();
-    let mut start = 0;
-    for group in groups.chunk_by(|a, b| a == b) {
-        let mut members = residuals.columns_mut(start, group.len());
+/// Each member of a group less the group's mean.
+fn residuals(samples: &Matrix, groups: &[Vec<usize>]) -> Matrix {
+    let mut residuals = Vec::new();
+    for group in groups {
+        let members = samples.select_columns(group);
         let mean = members.column_mean();
-        members.column_iter_mut().for_each(|mut member| member -= &mean);
-        start += group.len();
+        residuals.extend(members.column_iter().map(|member| member - &mean));
     }
-    residuals
+    Matrix::from_columns(&residuals)
 }
 
 fn covariance(centred: &Matrix) -> Matrix {

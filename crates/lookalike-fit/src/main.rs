@@ -1,6 +1,8 @@
-//! Fits a shipped projection on a folder of pictures whose subfolders are classes.
+//! Fits a shipped projection on a folder of three sets of pictures: `train`, whose subfolders are
+//! classes, and the large photos of `camera` and `kodak`.
 
 mod learn;
+mod look;
 mod views;
 
 use std::path::{Path, PathBuf};
@@ -8,10 +10,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use lookalike::method::projection::Projection;
-use lookalike::method::{look, subject};
-use lookalike_picture::Source;
-use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
+use lookalike::method::subject;
 
 use learn::Settings;
 
@@ -21,18 +20,14 @@ fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
     let [method, folder, output] = &arguments[..] else { bail!(USAGE) };
     let (mut classes, mut paths) = (Vec::new(), Vec::new());
-    for (class, folder) in entries(folder)?.iter().enumerate() {
+    for (class, folder) in entries(&folder.join("train"))?.iter().enumerate() {
         paths.extend(entries(folder)?);
         classes.resize(paths.len(), class);
     }
     let (means, axes) = match method.to_str() {
         Some("look") => {
-            let features = paths.par_iter().map(|path| {
-                let source = Source::from_bytes(fs::read(path)?)?;
-                Ok(DVector::from_vec(look::features(source.small()?)))
-            });
-            let samples = DMatrix::from_columns(&features.collect::<Result<Vec<_>>>()?);
-            learn::projection(samples, &classes, &Settings { shrinkage: 4.0, whitening: 0.1 })
+            let photos = [entries(&folder.join("camera"))?, entries(&folder.join("kodak"))?];
+            look::fit(&paths, &classes, &photos.concat())?
         }
         Some("subject") => {
             let network = subject::network(&())?;

@@ -33,7 +33,7 @@ pub fn samples(
 }
 
 /// A part with 40 to 90% of the sides, in a slightly other shape, mirrored half the time.
-fn crop(picture: &Picture, random: &mut impl Rng) -> Result<Picture> {
+pub fn crop(picture: &Picture, random: &mut impl Rng) -> Result<Picture> {
     let (share, stretch) = (random.random_range(0.4..0.9), random.random_range(0.8..1.25));
     let mut span = |side: u32, share: f32| {
         let length = ((side as f32 * share) as u32).clamp(1, side);

@@ -48,6 +48,7 @@ impl Space {
         let mut ranked =
             if rerank { rerank::rerank(self, query, &candidates) } else { plain(&candidates) };
         ranked.truncate(k);
+        feedback::restore_similarities(self, query, &mut ranked);
         ranked
     }
 }

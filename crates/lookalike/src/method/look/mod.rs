@@ -23,3 +23,6 @@ pub fn describe(planes: &Planes) -> [i8; DIMENSIONS] {
 pub fn features(planes: &Planes) -> Vec<f32> {
     histograms::features(lookalike_simd::level(), planes)
 }
+
+#[cfg(test)]
+mod tests;
