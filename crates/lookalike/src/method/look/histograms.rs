@@ -82,7 +82,7 @@ pub(super) fn count<S: Simd>(
     row_step: usize,
     counts: &mut [i32; CODES],
 ) {
-    let (width, height) = (grids[0].width.saturating_sub(2), grids[0].height.saturating_sub(2));
+    let (width, height) = (grids[0].width - 2, grids[0].height - 2);
     let left = width * area.0.start / 4;
     let length = width - width * (4 - area.0.end) / 4 - left;
     let mut codes = vec![[0; LANES]; length.div_ceil(LANES)];

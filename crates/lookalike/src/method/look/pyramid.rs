@@ -5,6 +5,9 @@ use lookalike_picture::{Plane, Planes};
 /// The samples that a kernel reads at once. A grid has as many to spare at its end.
 pub(super) const LANES: usize = 16;
 
+/// The shortest side that leaves a 3x3 neighbourhood at the last scale.
+const LEAST_SIDE: usize = 24;
+
 /// One channel at one scale.
 pub(super) struct Grid {
     pub width: usize,
@@ -21,8 +24,9 @@ pub(super) struct Pyramid {
 impl Pyramid {
     #[inline(always)]
     pub fn of(planes: &Planes) -> Self {
-        let finest = Grid::of(&planes.y);
-        let first = [finest.halved(), Grid::of(&planes.cb), Grid::of(&planes.cr)];
+        let finest = Grid::of(&planes.y, LEAST_SIDE);
+        let (cb, cr) = (Grid::of(&planes.cb, LEAST_SIDE / 2), Grid::of(&planes.cr, LEAST_SIDE / 2));
+        let first = [finest.halved(), cb, cr];
         let second = [first[0].halved(), first[1].halved(), first[2].halved()];
         let third = [second[0].halved(), second[1].halved(), second[2].halved()];
         Self { finest, coloured: [first, second, third] }
@@ -40,11 +44,22 @@ impl Grid {
         Self { width, height, samples: vec![0; width * height + LANES] }
     }
 
+    /// The plane, stretched where a side is shorter than `least`.
     #[inline(always)]
-    fn of(plane: &Plane) -> Self {
-        let mut grid = Self::blank(plane.width, plane.height);
-        for (sample, &byte) in grid.samples.iter_mut().zip(&plane.samples) {
-            *sample = byte.into();
+    fn of(plane: &Plane, least: usize) -> Self {
+        let (width, height) = (plane.width.max(least), plane.height.max(least));
+        let mut grid = Self::blank(width, height);
+        for (at, row) in grid.samples.chunks_mut(width).take(height).enumerate() {
+            let bytes = &plane.samples[at * plane.height / height * plane.width..][..plane.width];
+            if width == plane.width {
+                for (sample, &byte) in row.iter_mut().zip(bytes) {
+                    *sample = byte.into();
+                }
+            } else {
+                for (at, sample) in row.iter_mut().enumerate() {
+                    *sample = bytes[at * plane.width / width].into();
+                }
+            }
         }
         grid
     }

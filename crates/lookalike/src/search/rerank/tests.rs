@@ -86,9 +86,9 @@ fn equal_vectors_keep_finite_scores() {
 
 #[test]
 fn examples_steer_the_ranking() {
-    let kinds = around(&strangers(1, 0)[0], 0.5, 3, 1);
+    let kinds = around(&strangers(1, 0)[0], 0.8, 3, 1);
     let vectors: Vec<_> =
-        (0..3).flat_map(|at| around(&kinds[at], 0.7, 40, at as u64 + 2)).collect();
+        (0..3).flat_map(|at| around(&kinds[at], 0.5, 40, at as u64 + 2)).collect();
     let example = |kind: usize| description(&vectors[40 * kind]);
     for rerank in [false, true] {
         let both = Query { like: vec![example(0), example(2)], unlike: Vec::new() };
