@@ -7,14 +7,9 @@
 use std::rc::Rc;
 
 use crate::huffman::{Code, END_OF_BLOCK, Huffman};
-use crate::{Error, Result};
 
 /// The bits that choose a step.
-pub(crate) const WINDOW: u8 = 11;
-
-/// No step drops more bits: its last code lies in the window, and 8-bit samples have magnitudes
-/// of up to 11 bits.
-pub(crate) const LONGEST_STEP: u8 = WINDOW + 11;
+pub(crate) const WINDOW: u8 = 12;
 
 /// A step takes in a further code only while it has advanced no more than this. A block can end
 /// with its last coefficient and no code to say so; closer to there, steps take one code each.
@@ -76,7 +71,7 @@ pub(crate) struct State {
 }
 
 /// The tables and states for blocks that are coded in turn as `cycle` says.
-pub(crate) fn build(cycle: &[Coding]) -> Result<(Vec<Steps>, impl Iterator<Item = State>)> {
+pub(crate) fn build(cycle: &[Coding]) -> (Vec<Steps>, impl Iterator<Item = State>) {
     let mut tables = Vec::with_capacity(2 * TABLES_PER_CODING);
     let mut first_tables: Vec<usize> = Vec::new();
     for (block, coding) in cycle.iter().enumerate() {
@@ -92,8 +87,8 @@ pub(crate) fn build(cycle: &[Coding]) -> Result<(Vec<Steps>, impl Iterator<Item 
         fill(dc, nothing, dc_codes, ac_codes);
         fill(many, nothing, ac_codes, ac_codes);
         fill(one, nothing, ac_codes, &[]);
-        fill_long(long_dc, &mut [dc], dc_codes)?;
-        fill_long(long_ac, &mut [many, one], ac_codes)?;
+        fill_long(long_dc, &mut [dc], dc_codes);
+        fill_long(long_ac, &mut [many, one], ac_codes);
     }
     let states = (0..cycle.len() * STATES_PER_BLOCK).map(move |state| {
         let (block, place) = (state / STATES_PER_BLOCK, (state % STATES_PER_BLOCK) as u8);
@@ -109,12 +104,12 @@ pub(crate) fn build(cycle: &[Coding]) -> Result<(Vec<Steps>, impl Iterator<Item 
         let origin = block * STATES_PER_BLOCK + usize::from(place % INTO_LONG_CODE);
         State { table: first_tables[block] + table as usize, origin, ended }
     });
-    Ok((tables, states))
+    (tables, states)
 }
 
 impl Step {
     fn then(self, code: Code) -> Self {
-        let bits = self.bits + code.length + code.size.min(LONGEST_STEP - WINDOW);
+        let bits = self.bits + code.length + code.size;
         Self { bits, advance: (self.advance + code.advance).min(END_OF_BLOCK) }
     }
 }
@@ -137,13 +132,11 @@ fn fill(steps: &mut [Step], so_far: Step, codes: &[Code], further: &[Code]) {
 }
 
 /// Fills `long` with the codes that are longer than the window, and leads `short` there.
-fn fill_long(long: &mut Steps, short: &mut [&mut Steps], codes: &[Code]) -> Result<()> {
-    let prefix = |code: &Code| code.word >> (code.length - LONG_PREFIX);
-    let codes = &codes[codes.partition_point(|code| code.length <= WINDOW)..];
-    if codes.first().map(prefix) != codes.last().map(prefix) {
-        return Err(Error::Unsupported("a Huffman table of mostly long codes"));
-    }
-    for code in codes {
+///
+/// A table's 256 codes at most, of 13 bits or more, are neighbours that span no more than half of
+/// one prefix. So what follows the prefix tells them apart even where they straddle two.
+fn fill_long(long: &mut Steps, short: &mut [&mut Steps], codes: &[Code]) {
+    for code in codes.iter().filter(|code| code.length > WINDOW) {
         for steps in &mut *short {
             steps[usize::from(code.word >> (code.length - WINDOW))] =
                 Step { bits: LONG_PREFIX, advance: INTO_LONG_CODE };
@@ -152,5 +145,4 @@ fn fill_long(long: &mut Steps, short: &mut [&mut Steps], codes: &[Code]) -> Resu
         let rest = Code { word: code.word & ((1 << length) - 1), length, ..*code };
         fill(long, Step { bits: 0, advance: 0 }, &[rest], &[]);
     }
-    Ok(())
 }

@@ -3,8 +3,10 @@
 
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
+use lookalike_simd::unrolled;
 
-use crate::huffman::Huffman;
+use crate::huffman::{END_OF_BLOCK, Huffman, WINDOW};
+use crate::pairs::LONGEST_PAIR;
 use crate::stream::PADDING;
 
 /// The blocks in a [`Group`].
@@ -13,10 +15,16 @@ pub const GROUP: usize = 8;
 /// Blocks decoded in step, so that none waits for its own look-ups.
 const LANES: usize = 4;
 
+/// Look-ups on one load of 57 bits.
+const STEPS_PER_LOAD: usize = 57 / LONGEST_PAIR as usize;
+
+/// A block's 64 rows, and those that the steps of one load can reach past its end.
+const ROWS: usize = 65 + STEPS_PER_LOAD * (16 + END_OF_BLOCK as usize);
+
 /// The quantized coefficients of neighbouring blocks, laid out for one vector lane a block.
 #[derive(Clone)]
 #[repr(align(32))]
-pub struct Group(pub(crate) [[i16; GROUP]; 65]);
+pub struct Group(pub(crate) [[i16; GROUP]; ROWS]);
 
 impl Default for Group {
     fn default() -> Self {
@@ -35,7 +43,7 @@ impl Group {
 
 /// Decodes coefficients 1 to `wanted - 1` of up to [`GROUP`] blocks. A start of 0 leaves zeros.
 ///
-/// A lane that has finished its block goes on reading whatever follows into the spare last row,
+/// A lane that has finished its block goes on reading whatever follows into the spare rows,
 /// which costs less than a mispredicted branch for each block would.
 #[simd]
 pub(crate) fn decode<S: Simd>(
@@ -46,29 +54,54 @@ pub(crate) fn decode<S: Simd>(
     wanted: usize,
     group: &mut Group,
 ) {
-    assert!(
-        wanted <= 64
-            && starts.iter().all(|&start| start as usize / 8 + PADDING <= padded.len() + 8)
-    );
-    group.0[1..wanted].fill([0; GROUP]);
-    for (half, starts) in starts.chunks(LANES).take(GROUP / LANES).enumerate() {
+    let is_padded = |&start: &u32| start as usize / 8 + PADDING <= padded.len() + 8;
+    assert!(wanted <= 64 && starts.len() <= GROUP && starts.iter().all(is_padded));
+    let (eights, _) = group.0.as_chunks_mut::<8>();
+    eights[..wanted.div_ceil(8)].iter_mut().for_each(|rows| *rows = [[0; GROUP]; 8]);
+    let pairs = &table.pairs().0;
+    // SAFETY: every look-up advances, so all lanes are finished after 63, and
+    // each takes up to 31 bits. They fit in the padding that was found to follow each start.
+    let load = |position: usize| unsafe {
+        u64::from_be_bytes(*padded.as_ptr().add(position / 8).cast()) << (position % 8)
+    };
+    for (half, starts) in starts.chunks(LANES).enumerate() {
+        let columns = group.0.as_mut_ptr().cast::<i16>().wrapping_add(half * LANES);
+        // SAFETY: places start each load at no more than twice 64, and `ROWS` allows for the
+        // advances that follow.
+        let store = |lane: usize, place: usize, value: i16| unsafe {
+            *columns.add(place * (GROUP / 2) + lane) = value;
+        };
         let mut positions: [usize; LANES] =
             std::array::from_fn(|lane| starts.get(lane).map_or(0, |&start| start as usize));
-        let mut places = positions.map(|position| if position == 0 { 64 } else { 0 });
-        while places.iter().any(|&place| place + 1 < wanted) {
-            for lane in 0..LANES {
-                // SAFETY: every symbol advances, so a lane reads at most 64, of up to 31 bits.
-                // They fit in the padding that was found to follow each start.
-                let bytes = unsafe { *padded.as_ptr().add(positions[lane] / 8).cast() };
-                let mut ahead = u64::from_be_bytes(bytes) << (positions[lane] % 8);
-                for _ in 0..2 {
-                    let symbol = table.symbol(ahead);
-                    places[lane] = (places[lane] + usize::from(symbol.advance)).min(64);
-                    group.0[places[lane]][half * LANES + lane] = symbol.value(ahead);
-                    ahead = ahead.wrapping_shl(symbol.bits.into());
-                    positions[lane] += usize::from(symbol.bits);
-                }
-            }
+        // Twice the zigzag place of each lane's last coefficient.
+        let mut places = positions.map(|position| if position == 0 { 2 * 64 } else { 0 });
+        while places.into_iter().fold(usize::MAX, usize::min) < 2 * (wanted - 1) {
+            unrolled!(lane in ..LANES => {
+                let (mut position, mut place) = (positions[lane], places[lane]);
+                let mut ahead = load(position);
+                unrolled!(_step in ..STEPS_PER_LOAD => {
+                    let pair = &pairs[(ahead >> (64 - WINDOW)) as usize];
+                    let bits = pair.bits;
+                    if bits != 0 {
+                        place += usize::from(pair.advances[0]);
+                        store(lane, place, pair.first_value);
+                        place += usize::from(pair.advances[1]);
+                        let raw = ahead.wrapping_shr(pair.shift.into()) as i16;
+                        store(lane, place, raw.wrapping_add(pair.offset));
+                        ahead = ahead.wrapping_shl(bits.into());
+                        position += usize::from(bits);
+                    } else {
+                        std::hint::cold_path();
+                        ahead = load(position);
+                        let symbol = table.symbol(ahead);
+                        place += 2 * usize::from(symbol.advance.min(END_OF_BLOCK));
+                        store(lane, place, symbol.value(ahead));
+                        position += usize::from(symbol.bits);
+                        ahead = load(position);
+                    }
+                });
+                (positions[lane], places[lane]) = (position, place.min(2 * 64));
+            });
         }
     }
 }

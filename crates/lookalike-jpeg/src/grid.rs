@@ -31,50 +31,14 @@ impl<T: Copy + Default> Grid<T> {
         &self.values[row * self.stride..][..self.stride]
     }
 
-    #[inline]
-    pub(crate) fn row_mut(&mut self, row: usize) -> &mut [T] {
-        &mut self.values[row * self.stride..][..self.stride]
-    }
-
     /// Zeroes the blocks of some MCUs.
     pub(crate) fn clear(&mut self, scan: &Scan, part: &Part, lost: &[Range<usize>]) {
         let [across, down] = part.shape;
-        for mcu in lost.iter().cloned().flatten().take(self.values.len()) {
+        let lost = if self.is_wanted() { lost } else { &[] };
+        for mcu in lost.iter().cloned().flatten() {
             let (column, row) = (mcu % scan.mcus[0], mcu / scan.mcus[0]);
             for row in row * down..(row + 1) * down {
-                self.row_mut(row)[column * across..][..across].fill(T::default());
-            }
-        }
-    }
-}
-
-impl Grid<i16> {
-    /// Turns DC differences into values, by summing in coding order from each restart.
-    pub(crate) fn integrate(&mut self, scan: &Scan, part: &Part) {
-        // The usual shapes get loops of their own, unrolled.
-        match part.shape {
-            [1, 1] => self.integrate_shape(scan, [1, 1]),
-            [2, 1] => self.integrate_shape(scan, [2, 1]),
-            [2, 2] => self.integrate_shape(scan, [2, 2]),
-            shape => self.integrate_shape(scan, shape),
-        }
-    }
-
-    #[inline(always)]
-    fn integrate_shape(&mut self, scan: &Scan, [across, down]: [usize; 2]) {
-        let (mut sum, mut until_restart) = (0i16, scan.restart);
-        for rows in self.values.chunks_exact_mut(self.stride * down).take(scan.mcus[1]) {
-            for mcu in 0..scan.mcus[0] {
-                if until_restart == 0 {
-                    (sum, until_restart) = (0, scan.restart);
-                }
-                until_restart -= 1;
-                for row in 0..down {
-                    for value in &mut rows[row * self.stride + mcu * across..][..across] {
-                        sum = sum.wrapping_add(*value);
-                        *value = sum;
-                    }
-                }
+                self.values[row * self.stride + column * across..][..across].fill(T::default());
             }
         }
     }

@@ -1,12 +1,14 @@
 //! Huffman tables that give a coefficient's place and value in one look-up (T.81, C and F.2.2).
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::cache::Recent;
+use crate::pairs::Pairs;
 use crate::{Error, Result};
 
 /// The bits that one look-up sees.
-const WINDOW: u32 = 11;
+pub(crate) const WINDOW: u32 = 11;
 
 /// An advance of this much or more ends the block. In a progressive scan the excess is the number
 /// of bits that say how many more blocks end.
@@ -39,11 +41,11 @@ pub(crate) struct Symbol {
     pub advance: u8,
     /// What turns those bits, read as one number, into the value: it takes the code word away and
     /// does the standard's EXTEND.
-    offset: i16,
+    pub offset: i16,
 }
 
 impl Symbol {
-    fn new(code: Code, negative: bool) -> Self {
+    pub(crate) fn new(code: Code, negative: bool) -> Self {
         let extend = if negative { 1 - (1 << code.size) } else { 0 };
         let offset = (extend - (i32::from(code.word) << code.size)) as i16;
         Self { bits: code.length + code.size, advance: code.advance, offset }
@@ -62,9 +64,12 @@ pub(crate) struct Huffman {
     definition: Vec<u8>,
     /// Shortest first, which is also the order of their bits.
     pub codes: Vec<Code>,
-    /// For each length, the first 16 bits past its codes, and a code word's index less the word.
-    lengths: [(u32, i32); 16],
-    symbols: [Symbol; 1 << WINDOW],
+    short: [Symbol; 1 << WINDOW],
+    /// The symbols that the window is too short for, by their first 17 bits less `first_long`.
+    /// The last stands for bits that are no code.
+    long: Vec<Symbol>,
+    first_long: usize,
+    pairs: OnceCell<Box<Pairs>>,
 }
 
 impl Huffman {
@@ -78,10 +83,8 @@ impl Huffman {
     fn new(class: Class, definition: &[u8]) -> Result<Self> {
         let (counts, values) = definition.split_at(16);
         let mut codes = Vec::with_capacity(values.len());
-        let mut lengths = [(0, 0); 16];
         let mut word = 0u32;
         for (length, &count) in (1..).zip(counts) {
-            let first = codes.len() as i32 - word as i32;
             for &value in &values[codes.len()..][..count.into()] {
                 if word >> length != 0 || (class == Class::Dc && value > 15) {
                     return Err(Error::Malformed("a Huffman table of the JPEG is broken"));
@@ -92,38 +95,44 @@ impl Huffman {
                 codes.push(Code { word: word as u16, length, size, advance });
                 word += 1;
             }
-            lengths[usize::from(length) - 1] = (word << (16 - length), first);
             word <<= 1;
         }
-        let mut symbols = [Symbol::default(); 1 << WINDOW];
-        for &code in codes.iter().take_while(|code| u32::from(code.length) < WINDOW) {
-            let span = 1 << (WINDOW - u32::from(code.length));
-            let entries = &mut symbols[usize::from(code.word) * span..][..span];
-            entries[..span / 2].fill(Symbol::new(code, true));
-            entries[span / 2..].fill(Symbol::new(code, false));
-        }
-        Ok(Self { class, definition: definition.to_vec(), codes, lengths, symbols })
+        let (short_codes, long_codes) =
+            codes.split_at(codes.partition_point(|code| u32::from(code.length) < WINDOW));
+        let mut short = [Symbol::default(); 1 << WINDOW];
+        let first_long = spread(short_codes, WINDOW, &mut short) << (17 - WINDOW);
+        let spans = long_codes.iter().map(|code| 1 << (17 - code.length));
+        let no_code = Symbol { bits: 16, advance: END_OF_BLOCK, offset: 0 };
+        let mut long = vec![no_code; spans.sum::<usize>() + 1];
+        spread(long_codes, 17, &mut long);
+        let (definition, pairs) = (definition.to_vec(), OnceCell::new());
+        Ok(Self { class, definition, codes, short, long, first_long, pairs })
     }
 
     /// The symbol at the top of `ahead`. It has from 1 to 31 bits.
     #[inline(always)]
-    pub(crate) fn symbol(&self, ahead: u64) -> Symbol {
-        let symbol = self.symbols[(ahead >> (64 - WINDOW)) as usize];
-        if symbol.bits == 0 { self.long_symbol(ahead) } else { symbol }
+    pub(crate) fn symbol(&self, ahead: u64) -> &Symbol {
+        let symbol = &self.short[(ahead >> (64 - WINDOW)) as usize];
+        if symbol.bits != 0 {
+            return symbol;
+        }
+        std::hint::cold_path();
+        &self.long[((ahead >> (64 - 17)) as usize - self.first_long).min(self.long.len() - 1)]
     }
 
-    /// Bits that are no code end the block.
-    #[inline(always)]
-    fn long_symbol(&self, ahead: u64) -> Symbol {
-        std::hint::cold_path();
-        let top = (ahead >> 48) as u32;
-        let mut length = WINDOW as usize;
-        while length < 16 && top >= self.lengths[length - 1].0 {
-            length += 1;
-        }
-        let index = (top >> (16 - length)) as i32 + self.lengths[length - 1].1;
-        let no_code = Code { word: top as u16, length: 16, size: 0, advance: END_OF_BLOCK };
-        let code = self.codes.get(index as usize).copied().unwrap_or(no_code);
-        Symbol::new(code, (ahead << length) >> 63 == 0)
+    /// The table that gives two AC symbols at a time.
+    #[inline]
+    pub(crate) fn pairs(&self) -> &Pairs {
+        self.pairs.get_or_init(|| Pairs::new(&self.codes))
     }
+}
+
+/// Gives each code the entries whose `window` bits start with it, and counts them.
+fn spread(codes: &[Code], window: u32, entries: &mut [Symbol]) -> usize {
+    codes.iter().fold(0, |filled, &code| {
+        let half = 1 << (window - u32::from(code.length) - 1);
+        entries[filled..][..half].fill(Symbol::new(code, true));
+        entries[filled + half..][..half].fill(Symbol::new(code, false));
+        filled + 2 * half
+    })
 }

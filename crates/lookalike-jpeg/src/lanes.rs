@@ -8,15 +8,18 @@ use std::rc::Rc;
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
+use lookalike_simd::unrolled;
 
 use crate::Result;
-use crate::automaton::{self, Coding, LONGEST_STEP, STATES_PER_BLOCK, Steps, WINDOW};
+use crate::automaton::{self, Coding, STATES_PER_BLOCK, Steps, WINDOW};
 use crate::cache::Recent;
 use crate::scan::MOST_BLOCKS_IN_MCU;
 use crate::stream::PADDING;
 
-/// Steps on one load of 57 bits. The last needs only its window.
-const STEPS_PER_LOAD: usize = ((57 - WINDOW) / LONGEST_STEP) as usize + 1;
+/// Steps on one load of 57 bits. A step's last code lies in its window, and a magnitude of 10 bits
+/// may follow, or of 11 once in a block. The last step needs only its window.
+const STEPS_PER_LOAD: usize = 3;
+const _: () = assert!((WINDOW + 11) + (WINDOW + 10) + WINDOW <= 57);
 
 const STATES: usize = MOST_BLOCKS_IN_MCU * STATES_PER_BLOCK;
 
@@ -74,27 +77,27 @@ impl Machine {
     /// The machine for blocks that are coded in turn as `cycle` says.
     pub(crate) fn cached(cycle: &[Coding]) -> Result<Rc<Self>> {
         thread_local!(static RECENT: Recent<Machine> = const { Recent::new() });
-        RECENT.with(|recent| recent.find_or_build(|old| old.cycle == cycle, || Self::new(cycle)))
+        RECENT
+            .with(|recent| recent.find_or_build(|old| old.cycle == cycle, || Ok(Self::new(cycle))))
     }
 
-    fn new(cycle: &[Coding]) -> Result<Self> {
-        let (tables, all_states) = automaton::build(cycle)?;
+    fn new(cycle: &[Coding]) -> Self {
+        let (tables, all_states) = automaton::build(cycle);
         let mut states = Vec::<States>::with_capacity(1);
         let linked = states.as_mut_ptr();
         let first: State = linked.cast_const().cast();
-        let (tables_at, origins_at) = (tables.as_ptr(), all_states.zip(0..STATES));
         // SAFETY: `linked` has room for one `States`, for which zeros are valid. States past the
-        // cycle repeat none and stay null; `run` refuses them.
+        // cycle stay null, and `run` refuses them.
         unsafe {
             linked.write_bytes(0, 1);
-            for (state, at) in origins_at {
-                (*linked).tables[at] = tables_at.wrapping_add(state.table);
+            for (state, at) in all_states.zip(0..STATES) {
+                (*linked).tables[at] = tables.as_ptr().wrapping_add(state.table);
                 (*linked).origins[at] = first.wrapping_add(state.origin);
                 (*linked).growths[at] = usize::from(state.ended) * size_of::<u32>();
             }
             states.set_len(1);
         }
-        Ok(Self { cycle: cycle.to_vec(), states, _tables: tables })
+        Self { cycle: cycle.to_vec(), states, _tables: tables }
     }
 
     /// After how many blocks the tables repeat.
@@ -136,28 +139,37 @@ fn run<S: Simd, const N: usize>(
     let mut states = lanes.map(|lane| first.wrapping_add(lane.state));
     let mut cursors = lanes.map(|lane| ends.wrapping_add(lane.cursor));
     while (0..N).all(|lane| positions[lane] < lanes[lane].limit) {
-        for lane in 0..N {
-            // SAFETY: the position is below the limit, which `Machine::run` found to be followed
-            // by padding.
-            let bytes = unsafe { *padded.as_ptr().add(positions[lane] as usize / 8).cast() };
-            let mut ahead = u64::from_be_bytes(bytes) << (positions[lane] % 8);
-            for _ in 0..STEPS_PER_LOAD {
-                // SAFETY: every state of the cycle names a table, and its origin plus any advance
-                // in that table is a state of the cycle. `Machine::run` checked the first state,
-                // and that the cursor has room for as many blocks as the bits can hold.
-                unsafe {
-                    let state = states[lane];
-                    let step = &(**state)[(ahead >> (64 - WINDOW)) as usize];
-                    let origin: State = *state.byte_add(offset_of!(States, origins)).cast();
-                    states[lane] = origin.add(step.advance.into());
-                    ahead = ahead.wrapping_shl(step.bits.into());
-                    positions[lane] += u32::from(step.bits);
-                    *cursors[lane] = positions[lane];
-                    let growth = *states[lane].byte_add(offset_of!(States, growths)).cast();
-                    cursors[lane] = cursors[lane].byte_add(growth);
-                }
-            }
-        }
+        // Two lanes at a time: more would spill registers, and one would lean on the processor
+        // to run its loads ahead of the stores of the lane before.
+        unrolled!(couple in ..N.div_ceil(2) => {
+            let mut aheads = [0; 2];
+            unrolled!(at in ..N.min(2) => {
+                let position = positions[2 * couple + at];
+                // SAFETY: the position is below the limit, which `Machine::run` found to be
+                // followed by padding.
+                let bytes = unsafe { *padded.as_ptr().add(position as usize / 8).cast() };
+                aheads[at] = u64::from_be_bytes(bytes) << (position % 8);
+            });
+            unrolled!(_step in ..STEPS_PER_LOAD => {
+                unrolled!(at in ..N.min(2) => {
+                    let lane = 2 * couple + at;
+                    // SAFETY: every state of the cycle names a table, and its origin plus any
+                    // advance in that table is a state of the cycle. `Machine::run` checked the
+                    // first state, and that the cursor has room for all that the bits can hold.
+                    unsafe {
+                        let state = states[lane];
+                        let step = &(**state)[(aheads[at] >> (64 - WINDOW)) as usize];
+                        let origin: State = *state.byte_add(offset_of!(States, origins)).cast();
+                        states[lane] = origin.add(step.advance.into());
+                        aheads[at] = aheads[at].wrapping_shl(step.bits.into());
+                        positions[lane] += u32::from(step.bits);
+                        *cursors[lane] = positions[lane];
+                        let growth = *states[lane].byte_add(offset_of!(States, growths)).cast();
+                        cursors[lane] = cursors[lane].byte_add(growth);
+                    }
+                });
+            });
+        });
     }
     for (at, lane) in lanes.iter_mut().enumerate() {
         lane.position = positions[at];

@@ -22,6 +22,7 @@ mod grid;
 mod header;
 mod huffman;
 mod lanes;
+mod pairs;
 mod progressive;
 mod scan;
 mod segment;

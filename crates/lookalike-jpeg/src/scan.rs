@@ -197,7 +197,7 @@ impl<'a> Tables<'a> {
         while let Some((&name, rest)) = data.split_first().filter(|(_, rest)| rest.len() >= 16) {
             let count: usize = rest[..16].iter().copied().map(usize::from).sum();
             let definition;
-            (definition, data) = rest.split_at_checked(16 + count)?;
+            (definition, data) = rest.split_at_checked(16 + count).filter(|_| count <= 256)?;
             let class = self.huffman.get_mut(usize::from(name >> 4))?;
             *class.get_mut(usize::from(name & 15))? = Some(definition);
         }

@@ -52,20 +52,26 @@ pub(crate) fn read(
             damage = Some(all.cause_of_loss());
         }
 
+        let mut parts: Vec<PartReader> = Vec::new();
         let mut first = 0;
         for part in &scan.parts {
-            let table = codings[first].ac.clone();
-            let starts = Grid::new(header, part.component, wanted[part.component] > 1);
-            coded[part.component] = Some(Coded { table, starts });
+            let ac_starts = Grid::new(header, part.component, wanted[part.component] > 1);
+            let (dc, coding) = (std::mem::take(&mut dc[part.component]), &codings[first]);
+            parts.push(PartReader { coding, first, dc, ac_starts, sum: 0, until_restart: 0 });
             first += part.blocks().count();
         }
-        dispatch!(lookalike_simd::level(), simd => {
-            read_differences(simd, padded, scan, &codings, &starts, dc, coded)
-        });
-        for part in scan.parts.iter().filter(|part| wanted[part.component] > 0) {
-            dc[part.component].integrate(scan, part);
-            dc[part.component].clear(scan, part, &lost);
-            coded[part.component].iter_mut().for_each(|ac| ac.starts.clear(scan, part, &lost));
+        for (row, starts) in starts.chunks_exact(scan.mcus[0] * size).enumerate() {
+            let row = McuRow { padded, row, starts, size, restart: scan.restart };
+            for (part, reader) in scan.parts.iter().zip(&mut parts) {
+                dispatch!(lookalike_simd::level(), simd => read_row(simd, &row, part.shape, reader));
+            }
+        }
+        for (part, mut reader) in scan.parts.iter().zip(parts) {
+            reader.dc.clear(scan, part, &lost);
+            reader.ac_starts.clear(scan, part, &lost);
+            dc[part.component] = reader.dc;
+            coded[part.component] =
+                Some(Coded { table: reader.coding.ac.clone(), starts: reader.ac_starts });
         }
     }
     Ok(damage)
@@ -94,37 +100,73 @@ fn has_excess(padded: &[u8], interval: &Interval, extent: &Extent) -> bool {
     excess.len() > 8 && excess[8..].iter().any(|&byte| byte != excess[8])
 }
 
-/// Reads the DC difference at each of `starts`. No block waits for another.
+/// A row of MCUs whose blocks have been found.
+#[derive(Clone, Copy)]
+struct McuRow<'a> {
+    padded: &'a [u8],
+    row: usize,
+    starts: &'a [u32],
+    /// Blocks in an MCU.
+    size: usize,
+    restart: usize,
+}
+
+/// Sums the DC differences of a component.
+struct PartReader<'a> {
+    coding: &'a Coding,
+    /// The place of its first block in an MCU.
+    first: usize,
+    dc: Grid<i16>,
+    ac_starts: Grid<u32>,
+    sum: i16,
+    until_restart: usize,
+}
+
+/// The usual shapes get loops of their own, unrolled.
 #[simd]
-fn read_differences<S: Simd>(
-    _: S,
-    padded: &[u8],
-    scan: &Scan,
-    codings: &[Coding],
-    starts: &[u32],
-    dc: &mut [Grid<i16>; 3],
-    coded: &mut [Option<Coded>; 3],
-) {
-    let size = codings.len();
-    for (mcu_row, starts) in starts.chunks_exact(scan.mcus[0] * size).enumerate() {
-        let blocks = scan.parts.iter().flat_map(|part| part.blocks().map(move |at| (part, at)));
-        for (block, (part, [column, row])) in blocks.enumerate() {
-            let (dc, [across, down]) = (&mut dc[part.component], part.shape);
-            let Some(ac) = coded[part.component].as_mut().filter(|_| dc.is_wanted()) else {
-                continue;
-            };
-            let (table, row) = (&*codings[block].dc, mcu_row * down + row);
-            let (differences, ac_starts) = (dc.row_mut(row), ac.starts.row_mut(row));
-            let (mut from, mut to) = (block, column);
-            while let Some(&start) = starts.get(from) {
-                let ahead = peek(padded, start);
-                let symbol = table.symbol(ahead);
-                differences[to] = symbol.value(ahead);
-                if let Some(ac_start) = ac_starts.get_mut(to) {
-                    *ac_start = start + u32::from(symbol.bits);
+fn read_row<S: Simd>(_: S, row: &McuRow, shape: [usize; 2], reader: &mut PartReader) {
+    match (shape, reader.ac_starts.is_wanted()) {
+        _ if !reader.dc.is_wanted() => {}
+        ([1, 1], false) => reader.read(*row, [1, 1], false),
+        ([2, 1], false) => reader.read(*row, [2, 1], false),
+        ([2, 2], false) => reader.read(*row, [2, 2], false),
+        ([1, 1], true) => reader.read(*row, [1, 1], true),
+        ([2, 2], true) => reader.read(*row, [2, 2], true),
+        (shape, with_ac) => reader.read(*row, shape, with_ac),
+    }
+}
+
+impl PartReader<'_> {
+    #[inline(always)]
+    fn read(&mut self, row: McuRow, [across, down]: [usize; 2], with_ac: bool) {
+        let (table, stride) = (&*self.coding.dc, self.dc.stride);
+        let dc = &mut self.dc.values[row.row * down * stride..][..down * stride];
+        let ac_starts = if with_ac {
+            &mut self.ac_starts.values[row.row * down * stride..][..dc.len()]
+        } else {
+            &mut []
+        };
+        let (mut sum, mut until_restart) = (self.sum, self.until_restart);
+        let own = self.first..self.first + across * down;
+        for (mcu, starts) in row.starts.chunks_exact(row.size).enumerate() {
+            if until_restart == 0 {
+                (sum, until_restart) = (0, row.restart);
+            }
+            until_restart -= 1;
+            let starts = &starts[own.clone()];
+            for y in 0..down {
+                for x in 0..across {
+                    let (start, at) = (starts[y * across + x], y * stride + mcu * across + x);
+                    let ahead = peek(row.padded, start);
+                    let symbol = table.symbol(ahead);
+                    sum = sum.wrapping_add(symbol.value(ahead));
+                    dc[at] = sum;
+                    if with_ac {
+                        ac_starts[at] = start + u32::from(symbol.bits);
+                    }
                 }
-                (from, to) = (from + size, to + across);
             }
         }
+        (self.sum, self.until_restart) = (sum, until_restart);
     }
 }

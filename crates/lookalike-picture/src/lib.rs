@@ -9,6 +9,7 @@ mod encode;
 mod error;
 mod file;
 mod format;
+mod heap;
 mod identify;
 mod ifd;
 mod info;

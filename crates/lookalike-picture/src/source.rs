@@ -45,6 +45,7 @@ struct Part {
 impl<'a> Source<'a> {
     /// Reads the header. The format comes from the content.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
+        crate::heap::keep_freed_pages();
         let bytes = bytes.into();
         let file = Arc::new(File::open(&bytes)?);
         let info = file.info;

@@ -34,3 +34,19 @@ fn named_levels() -> Vec<(&'static str, Level)> {
     ];
     levels.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
 }
+
+/// Repeats a block for each index below a constant of up to 8, so that arrays indexed by it stay
+/// in registers and whatever depends on it is settled when compiling.
+#[macro_export]
+macro_rules! unrolled {
+    ($index:ident in ..$end:expr => $body:block) => {
+        $crate::unrolled!(@each $index, $end, $body, 0 1 2 3 4 5 6 7)
+    };
+    (@each $index:ident, $end:expr, $body:block, $($value:literal)*) => {
+        $(
+            // The copies past the end never run, and the last may assign what none reads.
+            #[allow(unconditional_panic, unused_assignments)]
+            { let $index: usize = $value; if $index < $end $body };
+        )*
+    };
+}

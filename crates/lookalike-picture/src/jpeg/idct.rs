@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use fearless_simd::{dispatch, f32x8, i16x8, i32x8, prelude::*, u8x16, u8x32, u16x16};
 use fearless_simd_macros::simd;
 use lookalike_jpeg::{Coefficients, GROUP, Group, ZIGZAG};
+use lookalike_simd::unrolled;
 
 use super::scale::Scale;
 
@@ -53,7 +54,7 @@ static GAINS: LazyLock<[[f32; 8]; 3]> = LazyLock::new(|| {
 #[inline(always)]
 fn alias(frequency: usize, side: usize) -> Option<usize> {
     let folded = frequency % (2 * side);
-    (frequency == 0 || frequency % side != 0).then_some(folded.min(2 * side - folded))
+    (frequency == 0 || !frequency.is_multiple_of(side)).then_some(folded.min(2 * side - folded))
 }
 
 /// A component's samples, and the distance between their rows.
@@ -103,16 +104,6 @@ fn means<S: Simd>(_: S, dc: &[i16], quantizer: u16, output: &mut [u8]) {
     for (sample, &dc) in output.iter_mut().zip(dc) {
         *sample = (((i32::from(dc) * i32::from(quantizer) + 4) >> 3) + 128).clamp(0, 255) as u8;
     }
-}
-
-/// Repeats a statement for 0 to 7, so that what depends on the index is settled when compiling.
-macro_rules! unrolled {
-    ($index:ident in ..$end:expr => $body:block) => {
-        unrolled!(@each $index, $end, $body, 0 1 2 3 4 5 6 7)
-    };
-    (@each $index:ident, $end:expr, $body:block, $($value:literal)*) => {
-        $({ let $index: usize = $value; if $index < $end $body })*
-    };
 }
 
 /// Writes `N` rows of `N` samples for each block of a group.

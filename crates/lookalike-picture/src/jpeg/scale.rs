@@ -46,7 +46,7 @@ impl Scale {
         let Some(component) = header.components().get(component) else { return Self::ALL[0] };
         let suffices = |scale: &Self| {
             scale.extent(header, component).into_iter().zip(size).all(|(has, needs)| {
-                // The size asked for was rounded, by up to half a sample or up to a whole one.
+                // The size asked for was rounded, by up to half a sample.
                 has == needs as f64 || (has + 0.5 >= needs as f64 * margin)
             })
         };

@@ -1,4 +1,4 @@
-//! The two vector kernels of resampling.
+//! The vector kernels of resampling.
 
 use fearless_simd::{prelude::*, u8x16};
 use fearless_simd_macros::simd;
@@ -67,6 +67,26 @@ fn mix_row<S: Simd>(simd: S, input: &[u8], stride: usize, weights: &[u16], outpu
             | (c >> PRECISION << 16)
             | (d >> PRECISION << 24);
         packed.bitcast::<S::u8s>().store_slice(&mut output[at..at + lanes]);
+    }
+}
+
+/// Interpolates a row to twice its length, or one less.
+#[simd]
+pub(super) fn double<S: Simd>(_: S, row: &[u8], output: &mut [u8]) {
+    let mix = |near: u8, far: u8| ((3 * u16::from(near) + u16::from(far) + 2) >> 2) as u8;
+    output[0] = row[0];
+    let (between, last) = output[1..].as_chunks_mut::<2>();
+    for ((pair, &left), &right) in between.iter_mut().zip(row).zip(&row[1..]) {
+        *pair = [mix(left, right), mix(right, left)];
+    }
+    last.fill(row[row.len() - 1]);
+}
+
+/// Averages a row's samples in pairs.
+#[simd]
+pub(super) fn halve<S: Simd>(_: S, row: &[u8], output: &mut [u8]) {
+    for (mean, &[left, right]) in output.iter_mut().zip(row.as_chunks::<2>().0) {
+        *mean = (u16::from(left) + u16::from(right)).div_ceil(2) as u8;
     }
 }
 

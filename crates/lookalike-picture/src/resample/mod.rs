@@ -85,8 +85,21 @@ impl Raster<'_> {
             return None;
         }
         let (before, after) = (self.row_length(), width * self.channels);
-        let taps = Taps::new(self.extent[0], width);
         let mut output = vec![0; self.extent[1].ceil() as usize * after];
+        // Chroma is usually doubled or halved, which needs no transposing.
+        let ratio = width as f64 / self.extent[0];
+        if self.channels == 1 && (ratio == 2.0 || ratio == 0.5) {
+            let rows = self.samples.chunks(self.stride).zip(output.chunks_exact_mut(after));
+            for (row, output) in rows {
+                dispatch!(lookalike_simd::level(), simd => if ratio == 2.0 {
+                    kernels::double(simd, &row[..before], output);
+                } else {
+                    kernels::halve(simd, row, output);
+                });
+            }
+            return Some(output);
+        }
+        let taps = Taps::new(self.extent[0], width);
         let (mut columns, mut mixed) = (vec![0; before * BAND], vec![0; after * BAND]);
         let pixel = self.channels * BAND;
         for (band, output) in output.chunks_mut(after * BAND).enumerate() {
