@@ -41,3 +41,14 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// Runs the tests of this program whose names hold `filter` again, on each older instruction set.
+pub fn again_on_older_processors(filter: &str) {
+    for level in ["baseline", "sse4.2", "avx2"] {
+        let mut tests =
+            std::process::Command::new(std::env::current_exe().expect("a test program"));
+        let output = tests.arg(filter).env("LOOKALIKE_SIMD", level).output().expect("it runs");
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && !report.contains(" 0 passed"), "{level}: {report}");
+    }
+}

@@ -3,9 +3,11 @@
 mod color;
 mod damage;
 mod files;
+mod jpeg;
 mod kinds;
 mod large;
 mod metadata;
+mod resample;
 mod suites;
 mod tiff_samples;
 mod views;
