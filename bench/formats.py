@@ -10,9 +10,9 @@ from typing import Any
 
 import harness
 import pillow_heif
-import pillow_jxl
 from harness import IMAGES, Table, files_in, indexing, milliseconds, race, ratio, timed
 from PIL import AvifImagePlugin, Image
+from pillow_jxl import JpegXLImagePlugin
 
 # Each row's name, extension, pixel mode and options for saving.
 FORMATS: list[tuple[str, str, str, dict[str, Any]]] = [
@@ -65,17 +65,17 @@ def pillow_decoding(folder: Path) -> float:
 def tables() -> Iterator[Table]:
     pillow_heif.register_heif_opener(decode_threads=1)
     AvifImagePlugin.DEFAULT_MAX_THREADS = 1
-    pillow_jxl.JpegXLImagePlugin.DECODE_THREADS = 0
+    JpegXLImagePlugin.DECODE_THREADS = 0
     sets = {
         "kodak": (files_in(IMAGES / "kodak"), 10),
         "camera": (files_in(IMAGES / "camera")[:1], 4),
     }
     rows = []
-    for number, (name, *saving) in enumerate(FORMATS):
+    for number, (name, extension, mode, options) in enumerate(FORMATS):
         row = [name]
         for source, (photos, times) in sets.items():
             folder = harness.cached(
-                f"format-{number}-{source}", partial(saved, photos, times, *saving)
+                f"format-{number}-{source}", partial(saved, photos, times, extension, mode, options)
             )
             count = len(photos) * times
             with harness.scratch() as index:
