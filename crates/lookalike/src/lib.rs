@@ -1,4 +1,37 @@
 //! Image search by example and copy detection, from compressed pictures.
+//!
+//! Index a folder, then search it:
+//!
+//! ```
+//! use lookalike::{Index, SearchOptions, Update, demo, output};
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let (pictures, index_folder) = (folder.path(), folder.path().join("index"));
+//! for (name, kind, seed) in [("dusk.jpg", 0, 1), ("dawn.jpg", 0, 2), ("wall.jpg", 7, 1)] {
+//!     output::write_picture(&pictures.join(name), &demo::scene(kind, seed))?;
+//! }
+//!
+//! let index = Index::open_or_create(index_folder)?;
+//! let report = index.update(&Update::folder(pictures), &())?;
+//! assert_eq!(report.added, 3);
+//!
+//! let options = SearchOptions { include_self: false, ..SearchOptions::default() };
+//! let hits = index.search(pictures.join("dusk.jpg"), &options)?;
+//! assert!(hits[0].path.ends_with("dawn.jpg"));
+//! # Ok::<(), lookalike::Error>(())
+//! ```
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | follow folders and search them | [`Index`] |
+//! | get vectors without an index | [`Method`], [`describe_all`] |
+//! | rank vectors of your own | [`search::Space`] |
+//! | find copies | [`copies`] |
+//! | score descriptors | [`evaluate`] |
+//! | read pictures | [`picture::Source`] |
+//!
+//! Work is spread over rayon's current thread pool, and results never depend on its size. A long
+//! job takes a [`Progress`], through which it can also be stopped; `&()` is one that does nothing.
 
 pub mod classify;
 pub mod codec;
