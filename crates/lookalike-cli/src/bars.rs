@@ -57,6 +57,10 @@ impl Progress for Bars {
         self.bar.inc(steps);
     }
 
+    fn rest(&self) {
+        self.clear();
+    }
+
     fn note(&self, message: &str) {
         self.bar.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(message))));
     }

@@ -41,6 +41,24 @@ impl Region {
     }
 }
 
+impl std::str::FromStr for Region {
+    type Err = Error;
+
+    /// Reads `X,Y,W,H`.
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers: Option<Vec<u32>> =
+            text.split(',').map(|part| part.trim().parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[x, y, width, height]) if width > 0 && height > 0 => {
+                Ok(Self { x, y, width, height })
+            }
+            _ => Err(Error::Geometry(
+                "a region is left, top, width and height in pixels, as in 100,50,400,300".into(),
+            )),
+        }
+    }
+}
+
 impl Picture {
     /// Wraps rows of red, green and blue bytes.
     pub fn new(width: u32, height: u32, rgb: Vec<u8>) -> Result<Self> {

@@ -20,3 +20,9 @@ impl ContentHash {
         (u128::from_be_bytes(self.0) >> 64) as u64
     }
 }
+
+impl std::fmt::Display for ContentHash {
+    fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(to, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}

@@ -51,6 +51,7 @@ pub mod output;
 mod progress;
 pub mod search;
 mod sheet;
+mod summary;
 pub mod vector;
 
 pub use describe::{Described, describe_all};
@@ -63,3 +64,4 @@ pub use lookalike_picture as picture;
 pub use method::{Method, Model, Spec};
 pub use progress::{Progress, Unit};
 pub use sheet::contact_sheet;
+pub use summary::Summary;

@@ -74,11 +74,15 @@ pub fn named_path_fields<S: Serializer>(
 ) -> std::result::Result<S::Ok, S::Error> {
     let mut fields = to.serialize_map(None)?;
     fields.serialize_entry(name, &path.to_string_lossy())?;
-    if path.to_str().is_none() {
-        let bytes = BASE64_STANDARD.encode(path.as_os_str().as_encoded_bytes());
+    if let Some(bytes) = path_bytes(path) {
         fields.serialize_entry(&format!("{name}_bytes"), &bytes)?;
     }
     fields.end()
+}
+
+/// A path's bytes in base64, if it is not UTF-8.
+pub fn path_bytes(path: &Path) -> Option<String> {
+    path.to_str().is_none().then(|| BASE64_STANDARD.encode(path.as_os_str().as_encoded_bytes()))
 }
 
 /// Text for a CSV cell. What a spreadsheet would run as a formula gets a leading apostrophe.

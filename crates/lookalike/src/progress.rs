@@ -22,6 +22,9 @@ pub trait Progress: Sync {
     /// Something that the user should know now, such as why the job waits.
     fn note(&self, _message: &str) {}
 
+    /// The job has nothing to do for now, as when it waits for folders to change.
+    fn rest(&self) {}
+
     /// Whether the job should keep what it has done and end with [`Error::Cancelled`].
     fn cancelled(&self) -> bool {
         false

@@ -15,6 +15,7 @@ mod man;
 mod method;
 mod relocate;
 mod search;
+mod serve;
 mod status;
 mod thumbnail;
 mod train;
@@ -50,6 +51,7 @@ commands! {
     // Copies and the web page.
     Duplicates(duplicates),
     Undo(undo),
+    Serve(serve),
     Status(status),
     Check(check),
     Forget(forget),

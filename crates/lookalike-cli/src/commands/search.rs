@@ -33,7 +33,7 @@ pub struct Arguments {
     #[arg(long, value_name = "IMAGE")]
     unlike: Vec<PathBuf>,
     /// Search by this part of the picture, in pixels as it is displayed
-    #[arg(long, value_name = "X,Y,W,H", value_parser = region)]
+    #[arg(long, value_name = "X,Y,W,H")]
     region: Option<Region>,
     /// Make every image, or every image in a named folder, its own query
     #[arg(long)]
@@ -177,15 +177,4 @@ pub fn existing(path: &Path) -> Result<PathBuf> {
 
 fn query_fields<S: Serializer>(path: &Path, to: S) -> std::result::Result<S::Ok, S::Error> {
     output::named_path_fields("query", path, to)
-}
-
-fn region(text: &str) -> std::result::Result<Region, &'static str> {
-    let numbers: Option<Vec<u32>> =
-        text.split(',').map(|number| number.trim().parse().ok()).collect();
-    match numbers.as_deref() {
-        Some(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => {
-            Ok(Region { x, y, width, height })
-        }
-        _ => Err("give the left, top, width and height in pixels, as in 100,50,400,300"),
-    }
 }

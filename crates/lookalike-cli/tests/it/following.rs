@@ -73,10 +73,10 @@ fn links_and_nested_folders_never_count_a_file_twice() {
     link("outside/4.jpg", "photos/four.jpg");
     link("photos", "alias");
     fs::hard_link(library.path("photos/1.jpg"), library.path("photos/inner/hard.jpg")).unwrap();
-    assert_eq!(counts(&library.one("index photos/inner")), "images=5 added=5 described=5");
+    assert_eq!(counts(&library.one("index photos/inner")), "images=2 added=2 described=2");
     assert_eq!(
         counts(&library.one("index photos alias photos/inner outside")),
-        "images=5 unchanged=5"
+        "images=5 added=3 unchanged=2 described=3"
     );
     assert_eq!(library.json("search photos/soft.jpg").len(), 5);
     assert_eq!(library.json("search photos/inner/hard.jpg --no-self").len(), 4);

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, Row};
 
-use super::Index;
-use super::catalogue::{all, file_at, folder_key};
-use crate::folder::{self, Stamp};
-use crate::{Error, Result, output};
+use super::catalogue::{all, file_at};
+use crate::folder::Stamp;
+use crate::{Error, Result};
 
 /// A file's number in its index. It stays while the file's path does, and is never given again.
 pub type FileId = i64;
@@ -33,21 +32,6 @@ const SELECT: &str = "
         height, link, offline IS NOT NULL
     FROM file CROSS JOIN directory ON directory.id = file.directory
     CROSS JOIN content ON content.id = file.content";
-
-impl Index {
-    /// Fails if writing `output` would replace a picture that the index holds as it is now.
-    pub fn keep_pictures(&self, output: &Path) -> Result<()> {
-        let Ok(real) = folder::existing(output) else { return Ok(()) };
-        let (Some(folder), Some(name)) = (real.parent(), real.file_name()) else { return Ok(()) };
-        let place = params![folder_key(folder), name.as_encoded_bytes()];
-        let indexed = File::matching(
-            &*self.connect()?,
-            "directory = (SELECT id FROM directory WHERE path = ?) AND name = ?",
-            place,
-        )?;
-        output::keep_inputs(output, indexed.iter().map(|file| &file.path))
-    }
-}
 
 /// The stamp in a row's first five columns.
 pub(crate) fn stamp_in(row: &Row) -> rusqlite::Result<Stamp> {

@@ -63,6 +63,7 @@ impl Index {
         let dropped = before - count_images(&transaction, None)?;
         transaction.commit()?;
         self.derive()?;
+        self.drop_stale_thumbnails()?;
         Ok(dropped)
     }
 

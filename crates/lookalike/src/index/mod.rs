@@ -3,6 +3,7 @@
 //! Its folder holds `lookalike.sqlite`, the catalogue, and `lookalike.derived`, all of which can
 //! be rebuilt. Nothing else there is touched.
 
+mod browse;
 pub(crate) mod catalogue;
 mod check;
 pub(crate) mod copies;
@@ -14,6 +15,7 @@ mod presence;
 mod search;
 pub(crate) mod snapshot;
 mod status;
+mod thumbnails;
 mod update;
 mod vector_file;
 mod watch;
@@ -22,6 +24,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use browse::{Directory, Entry};
 use catalogue::{Catalogue, Lent};
 pub use check::Check;
 pub use files::FileId;

@@ -49,6 +49,7 @@ impl Index {
                 updated(&report)?;
             }
             last = Some(report);
+            progress.rest();
             wait(&stirred, RESCAN.max(10 * started.elapsed().min(RESCAN)), progress)
         };
         loop {

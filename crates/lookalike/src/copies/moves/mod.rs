@@ -65,6 +65,11 @@ impl Stay {
 }
 
 impl MoveOptions {
+    /// The holding folder where the user names none: `Lookalike duplicates` in their home folder.
+    pub fn default_folder() -> Result<PathBuf> {
+        Ok(folder::home()?.home_dir().join("Lookalike duplicates"))
+    }
+
     /// Fails if no move could be made from this scope, as [`move_copies`] would.
     pub fn validate(&self, index: &Index, scope: &Scope) -> Result<()> {
         let (scope, to) = (scope.resolved()?, folder::resolved(&self.to)?);

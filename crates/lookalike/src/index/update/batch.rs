@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use rusqlite::Connection;
 
 use crate::index::Index;
@@ -53,7 +52,7 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
     };
     // Items are taken in order, so that a disk reads on where it is.
     let next = AtomicUsize::new(0);
-    let worker = |_| {
+    let worker = || {
         while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
             let mut buffer = BUFFER.take();
             let result = work(item, &mut buffer)?;
@@ -67,15 +66,14 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
                 commit(writer)?;
             }
             progress.step(1)?;
+            // Searches from other threads share this pool, and must not wait for the whole run.
+            rayon::yield_now();
         }
         Ok(())
     };
     let stop_all = |_: &_| next.store(items.len(), Ordering::Relaxed);
-    let threads = 0..rayon::current_num_threads();
-    let worked = threads
-        .into_par_iter()
-        .with_max_len(1)
-        .try_for_each(|thread| worker(thread).inspect_err(stop_all));
+    let worked: Result<()> =
+        rayon::broadcast(|_| worker().inspect_err(stop_all)).into_iter().collect();
     if matches!(worked, Ok(()) | Err(crate::Error::Cancelled)) {
         commit(lock(&writer))?;
     }

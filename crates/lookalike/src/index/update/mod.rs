@@ -113,6 +113,9 @@ impl Index {
         let altered = sweep::finish(&mut connection, &plan)?;
         let filled = fill::fill(self, progress)?;
         self.derive()?;
+        if !plan.lost.is_empty() || report.changed > 0 {
+            self.drop_stale_thumbnails()?;
+        }
 
         report.images =
             if altered || filled.refused > 0 { count_images(&connection, None)? } else { before };

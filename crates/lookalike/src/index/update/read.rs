@@ -28,6 +28,7 @@ pub(super) fn read(index: &Index, plan: &mut Plan, progress: &dyn Progress) -> R
     let tasks = std::mem::take(&mut plan.tasks);
     let mut recorder = Recorder {
         lost: HashMap::new(),
+        changed: HashSet::new(),
         report: Report { moved: plan.moved, ..Report::default() },
         unchanged: &mut plan.unchanged,
     };
@@ -78,6 +79,8 @@ pub(super) fn read(index: &Index, plan: &mut Plan, progress: &dyn Progress) -> R
 struct Recorder<'a> {
     /// For each content, how many of its files are lost and not yet found elsewhere.
     lost: HashMap<u32, u32>,
+    /// The volume and inode of each changed picture, which may have several links.
+    changed: HashSet<(i64, i64)>,
     unchanged: &'a mut Vec<(u32, i64, i64)>,
     report: Report,
 }
@@ -174,9 +177,10 @@ impl Recorder<'_> {
                 *lost -= 1;
                 self.report.moved += 1;
             }
-            _ if is_link => {}
-            (Some(_), None) => self.report.changed += 1,
-            (None, None) => self.report.added += 1,
+            (Some(_), None) => {
+                self.report.changed += u64::from(self.changed.insert((stamp.volume, stamp.inode)));
+            }
+            (None, None) => self.report.added += u64::from(!is_link),
         }
         Ok(content)
     }

@@ -19,6 +19,9 @@ pub(super) fn finish(connection: &mut Connection, plan: &Plan) -> Result<bool> {
         run(&transaction, "DELETE FROM directory WHERE id = ?", [directory])?;
     }
     sweep(&transaction)?;
+    if plan.altered {
+        State::advance(&transaction, false)?;
+    }
     transaction.commit()?;
     Ok(plan.altered)
 }

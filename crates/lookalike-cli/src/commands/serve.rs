@@ -1,0 +1,54 @@
+//! `lookalike serve`.
+
+use std::path::PathBuf;
+
+use lookalike::copies::MoveOptions;
+use lookalike::{Index, Result, Update};
+use lookalike_server::{Options, Server};
+
+use super::method::MethodOption;
+use crate::context::{Context, Outcome};
+
+/// Search and review copies in a browser, or over HTTP, while the folders are indexed
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Folders to index and follow; with none, those that the index knows
+    #[arg(value_name = "FOLDER")]
+    folders: Vec<PathBuf>,
+    /// The address to listen on. Any but this one lets other computers in, unencrypted
+    #[arg(long, default_value = LOOPBACK)]
+    host: String,
+    /// The port; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 4711)]
+    port: u16,
+    #[command(flatten)]
+    method: MethodOption,
+    /// Where the page moves spare copies to [default: `Lookalike duplicates` in your home folder]
+    #[arg(long, value_name = "DIR")]
+    move_to: Option<PathBuf>,
+}
+
+pub const LOOPBACK: &str = "127.0.0.1";
+
+pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
+    let Arguments { folders, host, port, method, move_to } = arguments;
+    let update = Update { folders, method: method.spec()?, ..Update::default() };
+    let holding = move_to.map_or_else(MoveOptions::default_folder, Ok)?;
+    let index = context.index_for(&update.folders)?;
+    serve(index, Options { host, port, update, holding }, context)
+}
+
+/// Says where the server is, and runs it until Ctrl-C.
+pub fn serve(index: Index, options: Options, context: &Context) -> Result<Outcome> {
+    // Asking starts to catch Ctrl-C, which may come as soon as the address is out.
+    context.progress().step(0)?;
+    let server = Server::bind(index, options)?;
+    if !server.is_private() {
+        context.say("other computers can connect; the token and the pictures travel unencrypted");
+    }
+    let ready = serde_json::json!({ "url": server.url(), "token": server.token() });
+    context.emit(&ready, || format!("Open {}\nCtrl-C stops the server.", server.link()))?;
+    context.flush()?;
+    server.run(context.progress())?;
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,104 @@
+//! Moving copies to the holding folder, and back.
+
+use std::collections::HashSet;
+
+use axum::Json;
+use axum::extract::State;
+use lookalike::copies::{self, MoveOptions, MoveReport};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Shared;
+use crate::failure::{Answer, Failure};
+use crate::limits::work;
+use crate::{App, lock};
+
+#[derive(Deserialize, ToSchema)]
+pub struct Move {
+    /// The ids of the groups to clear.
+    groups: Vec<u32>,
+    /// Whether edited copies go too.
+    #[serde(default)]
+    edited: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Moved {
+    moved: u64,
+    bytes: u64,
+    /// Copies left alone as a precaution. Their groups say why.
+    stayed: u64,
+    /// Copies that should have gone and could not.
+    failed: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Undone {
+    restored: usize,
+    /// Why some files could not be put back.
+    errors: Vec<String>,
+}
+
+/// Move the spare copies of some groups to the holding folder. Nothing is deleted.
+#[utoipa::path(
+    post, path = "/api/moves", request_body = Move,
+    responses((status = OK, body = Moved), (status = "4XX", body = Failure))
+)]
+pub async fn move_copies(
+    State(app): Shared,
+    Json(Move { groups: mut ids, edited }): Json<Move>,
+) -> Answer<Json<Moved>> {
+    ids.sort_unstable();
+    ids.dedup();
+    work(app, move |app| {
+        alone(app, || {
+            let mut groups =
+                ids.iter().map(|&id| app.review.group(id)).collect::<Answer<Vec<_>>>()?;
+            let gone: Vec<Vec<_>> = groups
+                .iter_mut()
+                .map(|group| group.files.extract_if(.., |file| file.moved_to.is_some()).collect())
+                .collect();
+            let options = MoveOptions { to: app.options.holding.clone(), dry_run: false, edited };
+            let MoveReport { moved, bytes, stayed, failed } =
+                copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &())?;
+            for ((&id, mut group), gone) in ids.iter().zip(groups).zip(gone) {
+                group.files.extend(gone);
+                app.review.replace(id, group);
+            }
+            Ok(Json(Moved { moved, bytes, stayed, failed }))
+        })
+    })
+    .await
+}
+
+/// Put back the files of the last move that is not yet undone.
+#[utoipa::path(post, path = "/api/undo", responses((status = OK, body = Undone), (status = "4XX", body = Failure)))]
+pub async fn undo(State(app): Shared) -> Answer<Json<Undone>> {
+    work(app, |app| {
+        alone(app, || {
+            let files = copies::undo(Some(&app.index), None, &())?;
+            let back: HashSet<_> =
+                files.iter().filter(|file| file.error.is_none()).map(|file| &file.to).collect();
+            let mut found = lock(&app.review.found);
+            let members = found
+                .iter_mut()
+                .flat_map(|found| found.groups.values_mut())
+                .flat_map(|group| &mut group.files);
+            members.filter(|file| back.contains(&file.path)).for_each(|file| file.moved_to = None);
+            let errors = files.iter().filter_map(|file| {
+                Some(format!("{}: {}", file.to.display(), file.error.as_ref()?))
+            });
+            Ok(Json(Undone { restored: back.len(), errors: errors.collect() }))
+        })
+    })
+    .await
+}
+
+/// Runs one change to the files at a time.
+fn alone<T>(app: &App, change: impl FnOnce() -> Answer<T>) -> Answer<T> {
+    let _moving = lock(&app.review.moving);
+    let before = app.index.revision()?;
+    let changed = change();
+    app.review.follow_revision(before, app.index.revision()?);
+    changed
+}
