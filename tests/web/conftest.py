@@ -1,0 +1,105 @@
+"""A real server on loopback over the demo's pictures, and a real browser."""
+
+import http.client
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = os.environ.get("LOOKALIKE_PROGRAM", ROOT / "target" / "release" / "lookalike")
+
+
+class Server:
+    def __init__(self, folder):
+        self.pictures, self.holding = folder / "pictures", folder / "holding"
+        arguments = ["--index", folder / "index", "--move-to", self.holding, "--port", "0"]
+        command = [PROGRAM, "serve", self.pictures, "--json", *arguments]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
+        ready = json.loads(self.process.stdout.readline())
+        self.url, self.token = ready["url"], ready["token"]
+        self.address = urlsplit(self.url).netloc
+        self.wait_for("indexing")
+
+    def send(self, method, path, body=None, **headers):
+        """The response, with its body read. A header that is None is left out."""
+        headers = {"Authorization": f"Bearer {self.token}"} | headers
+        if isinstance(body, dict):
+            body, headers["Content-Type"] = json.dumps(body), "application/json"
+        connection = http.client.HTTPConnection(self.address, timeout=60)
+        connection.request(method, path, body, {k: v for k, v in headers.items() if v is not None})
+        response = connection.getresponse()
+        response.body = response.read()
+        connection.close()
+        return response
+
+    def json(self, path, body=None):
+        response = self.send("GET" if body is None else "POST", path, body)
+        assert response.status == 200, response.body
+        return json.loads(response.body)
+
+    def wait_for(self, job):
+        deadline = time.monotonic() + 120
+        while (state := self.json("/api/activity")[job])["stage"]:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        assert state["error"] is None
+
+    def id_of(self, name):
+        ids = ",".join(map(str, self.json("/api/library")))
+        pictures = self.json(f"/api/pictures?ids={ids}")
+        return next(picture["id"] for picture in pictures if Path(picture["path"]).name == name)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.stdout.close()
+        return self.process.wait(60)
+
+
+@pytest.fixture(scope="session")
+def demo_pictures(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    environment = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
+    lines = subprocess.check_output([PROGRAM, "demo", "--json"], env=environment).splitlines()
+    return Path(json.loads(lines[0])["path"]).parents[1]
+
+
+@pytest.fixture
+def server(demo_pictures, tmp_path):
+    shutil.copytree(demo_pictures, tmp_path / "pictures")
+    server = Server(tmp_path)
+    yield server
+    assert server.stop() == 0
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        assert "CI" not in os.environ, "CI must have chromium"
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=30_000)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser, server):
+    """A page that is logged in. Errors in its console, and outside requests, fail the test."""
+    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    ours = (server.url, f"blob:{server.url}")
+    page.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))
+    page.goto(f"{server.url}/#token={server.token}")
+    expect(page.get_by_role("heading", name="69 pictures")).to_be_visible()
+    yield page
+    page.context.close()
+    assert faults == []

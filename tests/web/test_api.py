@@ -1,0 +1,162 @@
+"""The HTTP API and its guards, on the test's own server."""
+
+import json
+import os
+import re
+import socket
+import struct
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+MEBIBYTE = 1 << 20
+
+
+def announce_upload(server, length):
+    """A connection that has sent the head of an upload, and none of its body."""
+    address = urlsplit(server.url)
+    connection = socket.create_connection((address.hostname, address.port), timeout=30)
+    head = (
+        f"POST /api/search HTTP/1.1\r\nHost: {server.address}\r\nExpect: 100-continue\r\n"
+        f"Authorization: Bearer {server.token}\r\nContent-Length: {length}\r\n\r\n"
+    )
+    connection.sendall(head.encode())
+    return connection
+
+
+def status_of(connection):
+    return int(connection.recv(4096).split()[1])
+
+
+def test_an_upload_gives_ranked_hits(server):
+    picture = server.pictures / "dunes" / "dunes-4.jpg"
+    hits = server.json("/api/search?k=5", picture.read_bytes())["hits"]
+    assert [hit["rank"] for hit in hits] == [1, 2, 3, 4, 5]
+    assert (hits[0]["path"], hits[0]["score"]) == (str(picture), 1)
+    assert all("dunes" in hit["path"] for hit in hits)
+    assert server.json(f"/api/search?k=5&like={hits[0]['id']}")["hits"] == hits
+
+
+def test_it_listens_on_loopback_with_a_long_token(server):
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+", server.url)
+    assert re.fullmatch("[0-9a-f]{32}", server.token)
+    assert server.token.encode() not in server.send("GET", "/").body
+
+
+def test_every_route_needs_the_token(server):
+    paths = server.json("/api/openapi.json")["paths"] | {"/api/openapi.json": ["get"]}
+    assert len(paths) > 15
+    for path, methods in paths.items():
+        for method in methods:
+            for given in (None, "Bearer ", f"Bearer {server.token[:-1]}", f"Basic {server.token}"):
+                target = path.replace("{id}", "1")
+                assert server.send(method.upper(), target, Authorization=given).status == 401
+
+
+def test_other_hosts_and_origins_are_refused(server):
+    port = urlsplit(server.url).port
+    for path in ("/", "/api/status"):
+        for host in (f"pictures.example:{port}", f"127.0.0.1.example:{port}", ""):
+            assert server.send("GET", path, Host=host).status == 403
+        for origin in ("http://pictures.example", "null", f"http://127.0.0.1:{port + 1}"):
+            assert server.send("GET", path, Origin=origin).status == 403
+        assert server.send("GET", path, Host=f"localhost:{port}").status == 200
+        assert server.send("GET", path, Origin=server.url).status == 200
+
+
+def test_every_answer_carries_a_strict_policy(server):
+    for path in ("/", "/main.js", "/api/pictures/1/thumbnail", "/nothing"):
+        response = server.send("GET", path)
+        policy = response.getheader("Content-Security-Policy")
+        assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+        assert "unsafe" not in policy
+        assert response.getheader("X-Content-Type-Options") == "nosniff"
+
+
+def test_errors_are_json_with_the_right_status(server):
+    picture = server.pictures / "city" / "city-1.jpg"
+    for method, path, body, status in (
+        ("GET", str(picture), None, 404),
+        ("GET", "/api/pictures/..%2Fcity-1.jpg/preview", None, 400),
+        ("GET", "/api/pictures/99999/thumbnail", None, 404),
+        ("GET", "/api/search", None, 400),
+        ("GET", "/api/search?like=1&k=many", None, 400),
+        ("GET", "/api/search?like=1&k=1001", None, 400),
+        ("GET", "/api/search?like=1&region=9000,0,5,5", None, 400),
+        ("GET", "/api/search?like=1&method=sift", None, 400),
+        ("GET", "/api/search?like=1&method=look+subject", None, 409),
+        ("DELETE", "/api/search", None, 405),
+        ("POST", "/api/search", b"no picture", 422),
+        ("POST", "/api/moves", {"groups": [7]}, 404),
+        ("POST", "/api/moves", {"groups": "all"}, 422),
+    ):
+        response = server.send(method, path, body)
+        assert (path, response.status) == (path, status)
+        assert json.loads(response.body)["error"]
+
+
+def test_too_many_bytes_or_pixels_are_refused_from_the_header(server):
+    with announce_upload(server, 128 * MEBIBYTE + 1) as connection:
+        assert status_of(connection) == 413
+
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = chunk(b"IHDR" + struct.pack(">IIBBBBB", 90_000, 90_000, 8, 2, 0, 0, 0))
+    png = b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT" + zlib.compress(b"\0")) + chunk(b"IEND")
+    assert server.send("POST", "/api/search", png).status == 413
+
+
+def test_uploads_past_the_budget_are_refused_while_other_requests_go_on(server):
+    connections = [announce_upload(server, 128 * MEBIBYTE) for _ in range(4)]
+    assert [status_of(connection) for connection in connections] == [100] * 4
+    with announce_upload(server, 1000) as connection:
+        assert status_of(connection) == 503
+    assert server.json("/api/search?like=1")["hits"]
+    for connection in connections:
+        connection.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it holds the index's lock with flock")
+def test_requests_past_the_queue_are_refused(server):
+    import fcntl
+    import select
+
+    # While the test holds this lock, a first search by a fresh state cannot finish.
+    with (server.pictures.parent / "index/lookalike.derived/files.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        revision = server.json("/api/activity")["revision"]
+        (server.pictures / "city" / "city-1.jpg").unlink()
+        while server.json("/api/activity")["revision"] == revision:
+            pass
+        address = urlsplit(server.url)
+        request = (
+            f"GET /api/search?like={server.id_of('city-3.jpg')} HTTP/1.1\r\n"
+            f"Host: {server.address}\r\nAuthorization: Bearer {server.token}\r\n\r\n"
+        )
+        waiting = [socket.create_connection((address.hostname, address.port)) for _ in range(129)]
+        for connection in waiting:
+            connection.sendall(request.encode())
+        [refused], _, _ = select.select(waiting, [], [], 30)
+        assert status_of(refused) == 503
+    waiting.remove(refused)
+    assert {status_of(connection) for connection in waiting} == {200}
+    for connection in [*waiting, refused]:
+        connection.close()
+
+
+def test_schemathesis_finds_no_server_error(server, tmp_path):
+    (tmp_path / "openapi.json").write_text(json.dumps(server.json("/api/openapi.json")))
+    checks = "not_a_server_error,content_type_conformance,response_schema_conformance"
+    options = f"--checks {checks} --max-examples 20 --seed 1 --phases coverage,fuzzing"
+    command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json"]
+    command += ["--url", server.url, "--header", f"Authorization: Bearer {server.token}"]
+    # That route starts a download, which the page's own test covers.
+    command += ["--exclude-path", "/api/methods/subject", *options.split()]
+    environment = os.environ | {"NO_PROXY": "127.0.0.1"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,151 @@
+"""The web page, in Chromium."""
+
+import re
+
+from PIL import Image
+from playwright.sync_api import expect
+
+
+def hits(page):
+    return page.locator(".hit .caption span")
+
+
+def open_search(page, server, name):
+    page.goto(f"{server.url}/#/search?like={server.id_of(name)}")
+    expect(hits(page)).to_have_count(60)
+
+
+def test_a_click_searches_and_back_returns(page):
+    assert "token" not in page.url
+    tile = page.locator(".grid img").first
+    kind = tile.get_attribute("alt").split("-")[0]
+    tile.click()
+    expect(hits(page).first).to_contain_text(kind)
+    page.reload()
+    expect(hits(page).first).to_contain_text(kind)
+
+    page.locator(".hit img").first.click()
+    view = page.get_by_role("dialog")
+    expect(view.get_by_role("heading", name="Why it matched")).to_be_visible()
+    expect(view.locator(".swatches")).to_have_count(2)
+    page.keyboard.press("ArrowRight")
+    expect(view.locator("h2")).to_have_text(hits(page).nth(1).inner_text())
+    page.go_back()
+    expect(view).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_role("heading", name="69 pictures")).to_be_visible()
+
+
+def test_an_upload_that_no_browser_shows_is_searched_by_region(page, server, tmp_path):
+    pair = Image.new("RGB", (960, 320))
+    pair.paste(Image.open(server.pictures / "bricks" / "bricks-3.jpg"), (0, 0))
+    pair.paste(Image.open(server.pictures / "flowers" / "flowers-5.jpg"), (480, 0))
+    pair.save(tmp_path / "pair.tiff")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Search by picture").click()
+    chooser.value.set_files(tmp_path / "pair.tiff")
+    expect(page.locator(".frame img")).to_have_js_property("naturalWidth", 960)
+
+    box = page.locator(".frame").bounding_box()
+    for start, end, found in ((0.01, 0.49, "bricks-3.jpg"), (0.51, 0.99, "flowers-5.jpg")):
+        page.mouse.move(box["x"] + start * box["width"], box["y"] + 1)
+        page.mouse.down()
+        page.mouse.move(box["x"] + end * box["width"], box["y"] + box["height"], steps=3)
+        page.mouse.up()
+        expect(hits(page).first).to_have_text(found)
+
+
+def test_feedback_changes_the_list(page, server):
+    open_search(page, server, "sunset-1.jpg")
+    before = hits(page).all_inner_texts()
+    page.get_by_role("button", name=f"Less like this: {before[0]}").click()
+    expect(hits(page).filter(has_text=before[0])).to_have_count(0)
+
+    kind = next(name for name in before[25:] if "-2" not in name).split("-")[0]
+    name = next(name for name in before if name.startswith(kind))
+    page.get_by_role("button", name=f"More like this: {name}").click()
+    expect(hits(page).filter(has_text=name)).to_have_count(0)
+
+    def last_place(names):
+        return max(at for at, name in enumerate(names) if name.startswith(kind))
+
+    assert last_place(hits(page).all_inner_texts()) < last_place(before) - 2
+    page.get_by_role("button", name=f"Unmark {before[0]}").click()
+    expect(hits(page).filter(has_text=before[0])).to_have_count(1)
+
+
+def test_a_search_is_limited_to_a_folder(page, server):
+    open_search(page, server, "sunset-1.jpg")
+    page.get_by_role("button", name="All folders").click()
+    page.get_by_label("Find a folder").fill("dunes")
+    page.get_by_role("dialog").get_by_role("link", name=re.compile("^dunes")).click()
+    expect(hits(page)).to_have_text([re.compile("dunes")] * 8)
+
+
+def test_subject_is_added_and_set_beside_look(page, server):
+    open_search(page, server, "city-1.jpg")
+    page.get_by_role("button", name="Add subject").click()
+    page.get_by_label("Side by side with").select_option("look")
+    expect(page.locator(".hits")).to_have_count(2)
+    page.get_by_label("Balance between look and subject").fill("0")
+    expect(page.locator(".hits").first.locator(".tag")).to_have_text(
+        page.locator(".hits").last.locator(".tag").all_inner_texts()
+    )
+
+
+def test_duplicates_are_reviewed_moved_and_put_back_by_keyboard(page, server):
+    copy, original = server.pictures / "copies/city-2-copy.jpg", server.pictures / "city/city-2.jpg"
+    page.get_by_role("link", name="Duplicates").click()
+    page.get_by_role("button", name="Find duplicates").click()
+    expect(page.get_by_role("heading", name="Group 1 of 5")).to_be_visible()
+    names = page.locator(".member strong")
+    for number in range(2, 6):
+        if "city" in names.first.inner_text():
+            break
+        page.keyboard.press("ArrowDown")
+        expect(page.get_by_role("heading", name=f"Group {number} of 5")).to_be_visible()
+    expect(names).to_have_text([original.name, copy.name])
+
+    def press(key, said):
+        page.keyboard.press(key)
+        expect(page.get_by_role("status")).to_contain_text(said)
+        expect(page.locator(".review")).to_have_attribute("aria-busy", "false")
+
+    page.keyboard.press("f")
+    expect(page.get_by_role("heading", name=f"Copy: {copy.name}")).to_be_visible()
+    page.keyboard.press("f")
+    expect(page.get_by_role("heading", name=f"Keeper: {original.name}")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    press("k", "is now the one to keep")
+    expect(names).to_have_text([copy.name, original.name])
+    press("m", "Moved 1 file")
+    assert copy.exists() and not original.exists()
+    assert [path.name for path in server.holding.rglob("*.jpg")] == [original.name]
+    press("u", "Put back 1 file")
+    assert original.read_bytes() == copy.read_bytes()
+
+    press("n", "not a copy")
+    page.get_by_role("button", name="Look again").click()
+    expect(page.get_by_role("heading", name=re.compile("of 4$"))).to_be_visible()
+
+
+def test_new_pictures_and_skipped_files_arrive_and_names_stay_text(page, server):
+    name = "<img src=x onerror=alert(1)>"
+    page.on("dialog", lambda dialog: page.evaluate("console.error('a name ran')"))
+    Image.new("RGB", (64, 48), "teal").save(server.pictures / f"{name}.jpg")
+    (server.pictures / f"{name}.png").write_text("no picture")
+    page.get_by_alt_text(f"{name}.jpg").click()
+    expect(page.get_by_role("heading", name=f"{name}.jpg")).to_be_visible()
+    page.get_by_role("link", name="Status").click()
+    expect(page.get_by_text(f"{name}.png")).to_be_visible()
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_nothing_overflows_a_phone(page, server):
+    page.set_viewport_size({"width": 360, "height": 700})
+    search = f"search?like={server.id_of('beach-1.jpg')}"
+    for view, ready in (("library", ".grid img"), (search, ".hit img"), ("status", ".rows")):
+        page.goto(f"{server.url}/#/{view}")
+        expect(page.locator(ready).first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
