@@ -33,7 +33,7 @@ fn main() -> Result<()> {
             let network = subject::network(&())?;
             let (samples, pictures) =
                 views::samples(&paths, |planes| subject::features(network, planes))?;
-            learn::projection(samples, &pictures, &Settings { shrinkage: 0.3, whitening: 0.25 })
+            learn::projection(samples, &pictures, &Settings { shrinkage: 2.0, whitening: 0.25 })
         }
         _ => bail!(USAGE),
     };

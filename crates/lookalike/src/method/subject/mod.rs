@@ -18,7 +18,7 @@ pub use weights::{network, set_weights};
 pub(super) const SUBJECT: Entry = Entry {
     name: "subject",
     summary: "what the picture shows, by a small neural network; downloads 10 MB once",
-    version: 1,
+    version: 2,
     distance: Distance::Cosine,
     weights: &[1.0],
     root_per_part: false,
@@ -39,7 +39,12 @@ const MIDDLE_LENGTH: f32 = 0.3;
 /// What the projection starts from, and is fitted on.
 pub fn features(network: &Network, planes: &Planes) -> Vec<f32> {
     let picture = planes.to_picture_sized(SIDE as u32, SIDE as u32);
-    let layers = network.features(picture.pixels().try_into().expect("the size asked for"));
+    let mut layers = network.features(picture.pixels().try_into().expect("the size asked for"));
+    // The power 3/4 keeps a few strong channels from deciding alone.
+    for mean in &mut layers.pooled {
+        let root = mean.abs().sqrt();
+        *mean = (root * root.sqrt()).copysign(*mean);
+    }
     let middle = MIDDLE_BLOCKS.map(|block| (&layers.blocks[block], MIDDLE_LENGTH));
     let mut features = Vec::new();
     for (means, length) in middle.into_iter().chain([(&layers.pooled, 1.0)]) {
