@@ -9,7 +9,7 @@ from typing import Any
 
 import network
 import numpy as np
-from harness import IMAGES, Argument, Table, files_in, lookalike, scratch
+from harness import CACHE, IMAGES, Argument, Table, files_in, lookalike, scratch
 from PIL import Image, ImageEnhance, ImageOps
 
 SETS = ("corel1k", "vistex864", "corel5k")
@@ -27,6 +27,10 @@ def evaluated(methods: tuple[str, ...], *options: Argument) -> dict[str, Scores]
     return {method: [run[at] for run in runs] for at, method in enumerate(methods)}
 
 
+def dinov2(name: str) -> dict[str, Any]:
+    return lookalike("evaluate", IMAGES / name, "--vectors", f"dinov2={network.dinov2(name)}")[-1]
+
+
 def row(name: str, reranked: str, scores: Scores) -> list[str]:
     measures = ("precision", "nearest_neighbor")
     return [name, reranked, *(f"{score[key]:.3f}" for key in measures for score in scores)]
@@ -38,11 +42,9 @@ def precision() -> Table:
     for method in OURS:
         rows.append(row(f"`{method}`", "yes", reranked[method]))
         rows.append(row(f"`{method}`", "no", plain[method]))
-    dinov2 = [
-        lookalike("evaluate", IMAGES / name, "--vectors", f"dinov2={network.dinov2(name)}")[-1]
-        for name in SETS
-    ]
-    rows.append(row("DINOv2-small", "no", dinov2))
+    # These vectors take 20 minutes to make: `python bench/network.py corel1k vistex864 corel5k`.
+    if all((CACHE / f"dinov2-{name}").exists() for name in SETS):
+        rows.append(row("DINOv2-small", "no", list(map(dinov2, SETS))))
     rows += [row(f"`{method}`", "no", scores) for method, scores in evaluated(PAPERS).items()]
     return Table(
         "Precision",
