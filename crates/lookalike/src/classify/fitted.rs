@@ -87,7 +87,10 @@ impl Fitted {
                 let (space, rows) = euclidean(&points()?);
                 knn.predict(&space, &rows, progress)?
             }
-            Rule::Svm(svm) => each(&|point| svm.predict(point))?,
+            Rule::Svm(svm) => {
+                let supports = svm.kernel();
+                each(&|point| svm.predict(&supports, point))?
+            }
             Rule::Lda(map) => lda::predict(map, &points()?),
             Rule::Bayes(bayes) => each(&|point| bayes.predict(point))?,
             Rule::Tree(tree) => each(&|point| tree.predict(point))?,

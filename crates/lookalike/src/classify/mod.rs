@@ -15,6 +15,7 @@ mod bayes;
 mod classifier;
 mod examples;
 mod fitted;
+mod kernel;
 mod knn;
 mod lda;
 mod points;

@@ -1,5 +1,5 @@
 //! Support vector machines with a Gaussian kernel, one for each pair of classes. LIBSVM's solver
-//! finds them, on kernel values from the product's own distance kernels.
+//! finds them, on kernel values from [`Kernel`].
 
 use libsvm_rs::cache::{Cache, Qfloat};
 use libsvm_rs::qmatrix::QMatrix;
@@ -7,9 +7,8 @@ use libsvm_rs::solver::{Solver, SolverVariant};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::kernel::Kernel;
 use super::points::Points;
-use crate::distance::Distance;
-use crate::evaluate::foreign;
 use crate::{Progress, Result};
 
 /// LIBSVM's usual stopping tolerance.
@@ -69,11 +68,21 @@ impl Svm {
         Ok(Self { gamma, classes: count, supports, machines })
     }
 
+    /// The kernel of its support vectors, for [`Svm::predict`].
+    pub fn kernel(&self) -> Kernel {
+        Kernel::new(
+            lookalike_simd::level(),
+            self.gamma,
+            self.supports.dimensions,
+            self.supports.iter(),
+        )
+    }
+
     /// The class that wins the most pairs; of equals, the one whose narrowest margin is widest.
     /// The confidence is the logistic function of twice that margin.
-    pub fn predict(&self, point: &[f32]) -> (u32, f32) {
+    pub fn predict(&self, supports: &Kernel, point: &[f32]) -> (u32, f32) {
         let mut kernel = vec![0.0; self.supports.iter().len()];
-        gaussian(self.gamma, point, self.supports.iter(), &mut kernel);
+        supports.values(point, &mut kernel);
         let mut records = vec![(0, f32::INFINITY); self.classes as usize];
         for Machine { classes, weights, offset } in &self.machines {
             let sum: f32 = weights.iter().map(|&(at, weight)| weight * kernel[at as usize]).sum();
@@ -115,7 +124,7 @@ impl Machine {
 /// The signed kernel matrix of two classes, a column at a time.
 struct Columns<'a> {
     points: &'a Points,
-    gamma: f32,
+    kernel: Kernel,
     /// (place among the points, sign).
     examples: Vec<(u32, i8)>,
     diagonal: Vec<f64>,
@@ -126,7 +135,9 @@ impl<'a> Columns<'a> {
     fn new(points: &'a Points, gamma: f32, examples: Vec<(u32, i8)>) -> Self {
         let (diagonal, cache) =
             (vec![1.0; examples.len()], Cache::new(examples.len(), CACHE_BYTES));
-        Self { points, gamma, examples, diagonal, cache }
+        let chosen = examples.iter().map(|&(at, _)| points.get(at as usize));
+        let kernel = Kernel::new(lookalike_simd::level(), gamma, points.dimensions, chosen);
+        Self { points, kernel, examples, diagonal, cache }
     }
 }
 
@@ -134,13 +145,10 @@ impl QMatrix for Columns<'_> {
     fn get_q(&mut self, column: usize, len: usize) -> &[Qfloat] {
         let (values, known) = self.cache.get_data(column, len);
         if known < len {
-            let ((own, own_sign), others) = (self.examples[column], &self.examples[known..len]);
-            let points = others.iter().map(|&(at, _)| self.points.get(at as usize));
-            let new = &mut values[known..len];
-            gaussian(self.gamma, self.points.get(own as usize), points, new);
-            new.iter_mut()
-                .zip(others)
-                .for_each(|(value, (_, sign))| *value *= f32::from(own_sign * sign));
+            let (own, own_sign) = self.examples[column];
+            self.kernel.values(self.points.get(own as usize), &mut values[..len]);
+            let signed = values[..len].iter_mut().zip(&self.examples);
+            signed.for_each(|(value, (_, sign))| *value *= f32::from(own_sign * sign));
         }
         &values[..len]
     }
@@ -152,20 +160,6 @@ impl QMatrix for Columns<'_> {
     fn swap_index(&mut self, first: usize, second: usize) {
         self.cache.swap_index(first, second);
         self.examples.swap(first, second);
+        self.kernel.swap(first, second);
     }
-}
-
-/// exp(-gamma * |point - other|²) for each of the others.
-fn gaussian<'a>(
-    gamma: f32,
-    point: &[f32],
-    others: impl Iterator<Item = &'a [f32]>,
-    to: &mut [f32],
-) {
-    let (layout, metric) = (foreign::layout(point.len()), foreign::metric(Distance::L2));
-    let probe = metric.probe(&layout, bytemuck::cast_slice(point));
-    for (other, value) in others.zip(&mut *to) {
-        probe.sums(bytemuck::cast_slice(other), std::slice::from_mut(value));
-    }
-    to.iter_mut().for_each(|square| *square = (-gamma * *square).exp());
 }

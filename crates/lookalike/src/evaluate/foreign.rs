@@ -4,21 +4,14 @@ use crate::distance::{Distance, Metric};
 use crate::search::Space;
 use crate::vector::{Kind, Layout, Part, Rows, Table};
 
-pub(crate) fn layout(len: usize) -> Layout {
-    Layout(vec![Part { name: "vector", kind: Kind::Floats, len }])
-}
-
-pub(crate) fn metric(distance: Distance) -> Metric {
-    Metric { distance, p: 3.0, weights: vec![1.0], root_per_part: false }
-}
-
 /// Ties go to the earlier vector.
 pub(crate) fn space<'a>(
     len: usize,
     distance: Distance,
     vectors: impl Iterator<Item = &'a [f32]>,
 ) -> Space {
-    let rows =
-        Rows::new(layout(len), vectors.map(|vector| (0, bytemuck::cast_slice::<_, u32>(vector))));
-    Space { table: Table::new(vec![rows.into()]), metrics: vec![(metric(distance), 1.0)] }
+    let layout = Layout(vec![Part { name: "vector", kind: Kind::Floats, len }]);
+    let metric = Metric { distance, p: 3.0, weights: vec![1.0], root_per_part: false };
+    let rows = Rows::new(layout, vectors.map(|vector| (0, bytemuck::cast_slice::<_, u32>(vector))));
+    Space { table: Table::new(vec![rows.into()]), metrics: vec![(metric, 1.0)] }
 }

@@ -161,7 +161,7 @@ impl Comparison {
             [row.title().into()].into_iter().chain(counts).collect()
         });
         let of = self.protocol.rate_top;
-        let rates = (0..=of).rev().map(|found| format!("{found} of {of}"));
+        let rates = (0..=of).rev().map(|found| format!("{found}/{of}"));
         let title = "Queries at each retrieval rate, the query left out";
         Sheet::new("retrieval_rates", title, ["method".into()].into_iter().chain(rates), rows)
     }

@@ -22,7 +22,7 @@ pub(in crate::evaluate) fn labels(
     let groups = headings.1.map(|heading| named_column(&table, heading)).transpose()?;
     let labels = match headings.0 {
         Some(heading) => named_column(&table, heading)?,
-        None => label_column(&table, groups)?,
+        None => label_column(&table, groups, progress)?,
     };
     let mut found = vec![(None, None); set.items.len()];
     let (mut missing, mut orphans) = (Vec::new(), BTreeSet::new());
@@ -74,7 +74,7 @@ fn named_column(table: &Table, heading: &str) -> Result<usize> {
 }
 
 /// The column under a usual heading, or else the only one that could hold classes.
-fn label_column(table: &Table, groups: Option<usize>) -> Result<usize> {
+fn label_column(table: &Table, groups: Option<usize>, progress: &dyn Progress) -> Result<usize> {
     let is_free = |column: &usize| *column != table.files && Some(*column) != groups;
     if let Some(column) = table.column(&LABEL_HEADINGS).filter(is_free) {
         return Ok(column);
@@ -95,6 +95,9 @@ fn label_column(table: &Table, groups: Option<usize>) -> Result<usize> {
             format!("head it `label`, or name it with `--label-column`; {}", headings(table));
         return Err(Error::invalid(problem, help));
     };
+    if let Some(heading) = table.header.as_ref().map(|header| cell(header, column)) {
+        progress.note(&format!("the labels are taken from the column `{heading}`"));
+    }
     Ok(column)
 }
 

@@ -18,8 +18,8 @@ const LARGEST: u64 = 2 << 30;
 const SAMPLED_ROWS: usize = 100;
 /// Pictures are looked for in this many columns at each end of a row.
 const EDGE_COLUMNS: usize = 32;
-/// The most names in one message.
-const MOST_NAMED: usize = 10;
+/// The most lost files that are named one by one.
+const MOST_NAMED: usize = 100;
 
 /// A table, less its title and its empty rows.
 pub(super) struct Table<'a> {
@@ -146,7 +146,16 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
     // Nothing can fail: the text is in memory, and rows may differ in length.
-    reader.from_reader(text.as_bytes()).into_records().flatten().filter(|row| filled(row) > 0)
+    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+    rows.filter(|row| filled(row) > 0).map(|mut row| {
+        // A row's position is that of the blank lines before it.
+        row.set_position(row.position().cloned().map(|mut position| {
+            let blank = text.bytes().skip(position.byte() as usize).take_while(|&b| b == b'\n');
+            position.set_line(position.line() + blank.count() as u64);
+            position
+        }));
+        row
+    })
 }
 
 /// (how surely, column) for each column that names pictures, the surest first.

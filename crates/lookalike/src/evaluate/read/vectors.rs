@@ -40,7 +40,8 @@ impl Vectors {
     pub fn read(path: &Path, set: &Dataset, progress: &dyn Progress) -> Result<Self> {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
             let names = Names::of(set, path);
-            let table = Table::read(path, &names, 2)?;
+            let mut table = Table::read(path, &names, 2)?;
+            table.rows.retain(|row| names.find(cell(row, table.files)).is_some());
             return from_table(&table)?.named(&table, &names);
         }
         let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
@@ -111,26 +112,39 @@ fn is_usable(value: f32) -> bool {
     value.abs() <= LARGEST_VALUE
 }
 
-/// The values are the columns after the paths, or before them if the paths come last.
+/// The values are the columns after the paths, or before them if the paths come last. One without
+/// any number, such as a label's, is passed over.
 fn from_table(table: &Table) -> Result<Vectors> {
-    let filled_to =
-        |row: &StringRecord| row.len() - row.iter().rev().take_while(|c| c.is_empty()).count();
-    let width = table.rows.iter().map(filled_to).max().unwrap_or(0);
-    let columns = if table.files + 1 < width { table.files + 1..width } else { 0..table.files };
-    let aside = [table.column(&["path_bytes"]), table.column(&["label", "class"])];
-    let is_filled = |&column: &usize| table.rows.iter().any(|row| !cell(row, column).is_empty());
-    let columns: Vec<_> =
-        columns.filter(|&c| !aside.contains(&Some(c))).filter(is_filled).collect();
+    let number = |text: &str| match text.parse::<f32>() {
+        Err(_) if table.delimiter != b',' => text.replace(',', ".").parse().ok(),
+        parsed => parsed.ok(),
+    };
+    let labels = table.column(&["label", "class"]);
+    let holds_values = |&column: &usize| {
+        Some(column) != labels && table.rows.iter().any(|row| number(cell(row, column)).is_some())
+    };
+    let width = table.rows.iter().map(StringRecord::len).max().unwrap_or(0);
+    let mut columns: Vec<_> = (table.files + 1..width).filter(holds_values).collect();
+    if columns.is_empty() {
+        columns.extend((0..table.files).filter(holds_values));
+    }
+    if columns.is_empty() {
+        let problem = format!("{} holds no numbers", table.path.display());
+        return Err(Error::invalid(problem, "give each picture a row: its path, then its values"));
+    }
     let mut values = Vec::new();
     for row in &table.rows {
         for text in columns.iter().map(|&column| cell(row, column)) {
-            let parsed = match text.parse() {
-                Err(_) if table.delimiter != b',' => text.replace(',', ".").parse(),
-                parsed => parsed,
-            };
-            values.push(parsed.ok().filter(|&value| is_usable(value)).ok_or_else(|| {
-                let help = format!("give each path {} finite numbers", columns.len());
-                table.refuse(row, format!("`{text}` is not a usable number"), &help)
+            values.push(number(text).filter(|&value| is_usable(value)).ok_or_else(|| {
+                let problem = match text {
+                    "" => "a value is missing".into(),
+                    _ => format!("`{text}` is not a usable number"),
+                };
+                table.refuse(
+                    row,
+                    problem,
+                    &format!("give each path {} finite numbers", columns.len()),
+                )
             })?);
         }
     }
