@@ -41,9 +41,11 @@ and only the paper's claims are checked.
 | `vistex864` | 54 of MIT's VisTex textures x 16 tiles | itself, and the other texture sets |
 | `corel5k` | Duygulu and others' 50 Corel discs, 4,999 photos | Corel-10K (100 classes) |
 
-Both of the first two are third-party copies, and were not compared with the authors' files. There
-is nothing here for Brodatz, STex, USPTex, KTH-TIPS, COIL-100, Batik, or the 96 pairs of Qiu's
-table II, whose measures `evaluate --targets` gives on pairs of your own.
+The first two are third-party copies, and were not compared with the authors' files. So where a
+figure on `vistex864` falls short, the tiles may differ; the cause is not known.
+
+There is nothing here for Brodatz, STex, USPTex, KTH-TIPS, COIL-100, Batik, or the 96 pairs of
+Qiu's table II, whose measures `evaluate --targets` gives on pairs of your own.
 
 ## Verdicts
 
