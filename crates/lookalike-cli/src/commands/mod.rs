@@ -9,9 +9,11 @@ mod describe;
 mod duplicates;
 mod encode;
 mod evaluate;
+mod export;
 mod forget;
 mod index;
 mod man;
+mod merge;
 mod method;
 mod relocate;
 mod search;
@@ -59,6 +61,8 @@ commands! {
     // Vectors.
     Describe(describe),
     Thumbnail(thumbnail),
+    Export(export),
+    Merge(merge),
     // Research.
     Train(train),
     Encode(encode),

@@ -2,6 +2,7 @@
 
 mod classify;
 mod evaluate;
+mod exchange;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]

@@ -34,8 +34,7 @@ impl Knn {
         let columns = self.columns.iter().zip(&space.table.columns).map(|(vectors, like)| {
             Rows::new(like.layout().clone(), vectors.iter().map(|words| (0, words))).into()
         });
-        let examples =
-            Space { table: Table::new(columns.collect()), metrics: space.metrics.clone() };
+        let examples = Space::with_metrics(Table::new(columns.collect()), space.metrics.clone());
         let buffer = || vec![0.0; self.classes.len()];
         let votes = rows.par_iter().map_init(buffer, |scores, &row| {
             progress.step(0)?;

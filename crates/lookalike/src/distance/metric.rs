@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::dot::Widened;
 use super::{Distance, terms};
-use crate::method::projection::{DIMENSIONS, LENGTH};
+use crate::method::projection::DIMENSIONS;
 use crate::vector::{Kind, Layout, Part, Rows, Values};
 
 /// How one descriptor's vectors are compared. It belongs to the query, never to the index.
@@ -128,12 +128,7 @@ fn add_similarities<S: Simd>(
     let Probe { metric, layout, .. } = *probe;
     if metric.is_byte_cosine(layout) {
         let query = Widened::new(simd, &bytemuck::cast_slice(probe.query)[0]);
-        let vectors: &[[i8; DIMENSIONS]] = bytemuck::cast_slice(rows.words());
-        let scale = share / (LENGTH as f32).powi(2);
-        for (total, &row) in totals.iter_mut().zip(which) {
-            *total += scale * query.dot(simd, &vectors[row as usize]) as f32;
-        }
-        return;
+        return query.add_cosines(simd, bytemuck::cast_slice(rows.words()), which, share, totals);
     }
     let (mut sums, mut scratch) = (vec![0.0; layout.0.len()], Vec::new());
     for (total, &row) in totals.iter_mut().zip(which) {

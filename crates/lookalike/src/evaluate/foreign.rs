@@ -13,5 +13,5 @@ pub(crate) fn space<'a>(
     let layout = Layout(vec![Part { name: "vector", kind: Kind::Floats, len }]);
     let metric = Metric { distance, p: 3.0, weights: vec![1.0], root_per_part: false };
     let rows = Rows::new(layout, vectors.map(|vector| (0, bytemuck::cast_slice::<_, u32>(vector))));
-    Space { table: Table::new(vec![rows.into()]), metrics: vec![(metric, 1.0)] }
+    Space::with_metrics(Table::new(vec![rows.into()]), vec![(metric, 1.0)])
 }

@@ -11,7 +11,7 @@ use super::vector_file::VectorFile;
 use super::{Index, Update};
 use crate::{ContentHash, Error, Progress, Result, Unit};
 
-const CHECKSUMMED: [&str; 2] = ["vector", "fingerprint"];
+pub(super) const CHECKSUMMED: [&str; 2] = ["vector", "fingerprint"];
 
 /// What `check` found.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -67,6 +67,7 @@ impl Index {
             }
         }
         problems.extend(self.inspect_derived(progress)?);
+        problems.extend(self.inspect_neighbours());
         Ok(Check {
             ok: problems.is_empty(),
             repairable: !problems.is_empty(),
@@ -127,16 +128,16 @@ impl Index {
         }
         State::start_over(&transaction)?;
         transaction.commit()?;
-        drop(lock);
         if dropped > 0 {
+            drop(lock);
             self.update(&Update::default(), progress).map(drop)
         } else {
-            self.derive()
+            self.derive(progress)
         }
     }
 }
 
-fn damaged_rows(on: &Connection, table: &str) -> Result<Vec<i64>> {
+pub(super) fn damaged_rows(on: &Connection, table: &str) -> Result<Vec<i64>> {
     let rows: Vec<Option<i64>> =
         all(on, &format!("SELECT rowid, checksum, bytes FROM {table}"), [], |row| {
             let sound = row

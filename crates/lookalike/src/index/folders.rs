@@ -62,7 +62,7 @@ impl Index {
         sweep(&transaction)?;
         let dropped = before - count_images(&transaction, None)?;
         transaction.commit()?;
-        self.derive()?;
+        self.derive(progress)?;
         self.drop_stale_thumbnails()?;
         Ok(dropped)
     }

@@ -7,10 +7,13 @@ mod browse;
 pub(crate) mod catalogue;
 mod check;
 pub(crate) mod copies;
+mod export;
 pub(crate) mod files;
 mod folders;
 pub(crate) mod lock;
+mod merge;
 pub(crate) mod methods;
+mod neighbour_file;
 mod presence;
 mod search;
 pub(crate) mod snapshot;
@@ -27,6 +30,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use browse::{Directory, Entry};
 use catalogue::{Catalogue, Lent};
 pub use check::Check;
+pub use export::Export;
 pub use files::FileId;
 use lock::Lock;
 pub use search::{Example, Hit, SearchOptions, Searcher};
@@ -43,11 +47,12 @@ pub struct Index {
     cache: Mutex<Cache>,
 }
 
-/// What is loaded, by descriptor id.
+/// What is loaded, by descriptor id or by path.
 #[derive(Default)]
 struct Cache {
     held: HashMap<i64, methods::Held>,
     columns: HashMap<i64, vector_file::Column>,
+    neighbours: HashMap<PathBuf, neighbour_file::NeighbourFile>,
 }
 
 impl Index {

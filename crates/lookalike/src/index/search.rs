@@ -119,7 +119,10 @@ impl Index {
         let within = options.within.as_deref().map(folder::resolved).transpose()?;
         let mut snapshot = self.snapshot(options.method.as_ref())?;
         within.iter().try_for_each(|folder| snapshot.restrict(folder))?;
-        let Snapshot { connection, method, space } = snapshot;
+        if !options.exact {
+            self.approximate(&mut snapshot)?;
+        }
+        let Snapshot { connection, method, space, .. } = snapshot;
         let options = SearchOptions { within, ..options.clone() };
         Ok(Searcher {
             connection: Mutex::new(connection),
@@ -242,7 +245,7 @@ impl<'a> Searcher<'a> {
         let stamp = Stamp::new(&metadata, self.volumes.of(&real, &metadata), || real.clone());
         let mut files = File::matching(&self.connection(), "content = ?", [content])?;
         files.retain(|file| file.path == real || file.identity() == (stamp.volume, stamp.inode));
-        Ok(files.into_iter().min_by_key(|file| (!self.is_in_scope(file), file.path != real)))
+        Ok(files.into_iter().min_by_key(|file| (!self.is_in_scope(&file.path), file.path != real)))
     }
 
     /// The examples themselves, their identical copies, and then the ranked rows' files.
@@ -253,7 +256,7 @@ impl<'a> Searcher<'a> {
         let mut shown: HashSet<_> =
             own.clone().filter(|_| !options.include_self).map(identity).collect();
         let mut found: Vec<(File, f32, f32)> = Vec::new();
-        let own = own.filter(|file| self.is_in_scope(file) && shown.insert(identity(file)));
+        let own = own.filter(|file| self.is_in_scope(&file.path) && shown.insert(identity(file)));
         found.extend(own.map(|file| (file.clone(), 1.0, 1.0)));
 
         let mut done: HashSet<u32> = unlike.iter().filter_map(|example| example.content).collect();
@@ -277,8 +280,8 @@ impl<'a> Searcher<'a> {
         Ok((1..=options.k).zip(found).map(hit).collect())
     }
 
-    fn is_in_scope(&self, file: &File) -> bool {
-        self.options.within.as_ref().is_none_or(|folder| file.path.starts_with(folder))
+    pub(super) fn is_in_scope(&self, path: &Path) -> bool {
+        self.options.within.as_ref().is_none_or(|folder| path.starts_with(folder))
     }
 
     pub(crate) fn connection(&self) -> MutexGuard<'_, Lent<'a>> {

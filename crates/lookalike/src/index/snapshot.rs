@@ -11,12 +11,14 @@ use super::methods::Held;
 use super::vector_file::{Column, VectorFile, remove_files};
 use crate::search::Space;
 use crate::vector::{RowSet, Table};
-use crate::{Method, Result, Spec};
+use crate::{Method, Progress, Result, Spec};
 
 /// One method's vectors and the catalogue, as of the same moment. A row is a content's id.
 pub(crate) struct Snapshot<'a> {
     pub connection: Lent<'a>,
     pub method: Method,
+    /// The id of each of the method's descriptors.
+    pub descriptors: Vec<i64>,
     pub space: Space,
 }
 
@@ -42,11 +44,18 @@ impl Index {
         let live = live.reduce(|a, b| Arc::new(a.intersection(&b))).expect("a method has a member");
         let table =
             Table { columns: columns.into_iter().map(|column| column.rows).collect(), live };
-        Ok(Snapshot { space: Space::new(&method, table), connection, method })
+        let descriptors = held.iter().map(|held| held.id).collect();
+        Ok(Snapshot { space: Space::new(&method, table), connection, method, descriptors })
     }
 
     /// Brings every derived file up to date, so that the next search has nothing to do first.
-    pub(crate) fn derive(&self) -> Result<()> {
+    /// The caller holds [`Lock::writer`].
+    pub(crate) fn derive(&self, progress: &dyn Progress) -> Result<()> {
+        self.derive_columns()?;
+        self.list_neighbours(progress)
+    }
+
+    fn derive_columns(&self) -> Result<()> {
         let _lock = Lock::files(&self.derived())?;
         let connection = self.connect()?;
         connection.freeze()?;

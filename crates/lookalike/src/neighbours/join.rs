@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::lists::{self, Lists};
 use super::matrix::Matrix;
-use super::panel::Panel;
+use super::panel::{PANEL_ROWS, Panel};
 use super::{Match, Matches};
 
 /// The mean length of a list of rows, and of a list of centroids.
@@ -23,8 +23,6 @@ const FEW_ROWS: usize = 1024;
 /// The centroids compared for each list that is probed, and the least that are.
 const CENTROIDS_A_PROBE: usize = 64;
 const FEWEST_CENTROIDS: usize = 512;
-/// The rows in a panel: with 128 values each, they fit in the second-level cache many times over.
-const PANEL_ROWS: usize = 512;
 /// A list of more rows than this holds many that are equal or nearly so. Only this many are met.
 const CROWDED: usize = 16 * ROWS_A_LIST;
 /// The probes that one thread sorts at a time, which bounds its memory.
@@ -64,8 +62,9 @@ impl<'a> Join<'a> {
     fn build(values: Cow<'a, [i8]>, dimensions: usize, rows_a_list: usize) -> Self {
         let rows = Matrix { values: &values, dimensions };
         let lists = (rows.count() > FEW_ROWS).then(|| {
-            let centroids = lists::centroids(rows, rows.count() / rows_a_list);
-            let centroids = Join::of_centroids(centroids, dimensions);
+            let count = rows.count() / rows_a_list;
+            let sample = rows.gather(lists::sample(rows.count(), count));
+            let centroids = lists::centroids(rows.with(&sample), count);
             let lists = Lists::around(&centroids, rows);
             (Box::new(centroids), lists)
         });
@@ -102,7 +101,7 @@ impl<'a> Join<'a> {
         let mut offer = |rows: &[u32], which: &[u32]| {
             for rows in rows.chunks(PANEL_ROWS) {
                 dispatch!(lookalike_simd::level(), simd => {
-                    panel.load(simd, self.rows(), rows);
+                    panel.load(simd, self.rows(), rows, 0);
                     panel.offer(simd, queries, which, k, best);
                 });
             }

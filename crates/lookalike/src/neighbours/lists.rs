@@ -51,20 +51,23 @@ impl Lists {
     }
 }
 
-/// At most `count` centroids of the rows, end to end, each about as long as a row.
-pub fn centroids(rows: Matrix, count: usize) -> Vec<i8> {
-    let sample = rows.gather(spread(rows.count(), count * SAMPLE_A_CENTROID));
-    let sample = rows.with(&sample);
+/// Which of so many rows to fit `count` centroids on.
+pub fn sample(rows: usize, count: usize) -> impl Iterator<Item = u32> {
+    spread(rows, count * SAMPLE_A_CENTROID)
+}
+
+/// At most `count` centroids of a sample, each about as long as a row.
+pub fn centroids(sample: Matrix, count: usize) -> Join<'static> {
     let squares: u64 = sample.values.iter().map(|&value| i64::from(value).pow(2) as u64).sum();
     let length = (squares as f64 / sample.count() as f64).sqrt();
     let mut centroids = sample.gather(spread(sample.count(), count));
     for _ in 0..ROUNDS {
-        let lists = Lists::around(&Join::of_centroids(centroids, rows.dimensions), sample);
+        let lists = Lists::around(&Join::of_centroids(centroids, sample.dimensions), sample);
         let used = (0..lists.count()).into_par_iter().map(|list| lists.members(list));
         let used = used.filter(|members| !members.is_empty());
         centroids = used.flat_map_iter(|members| direction(sample, members, length)).collect();
     }
-    centroids
+    Join::of_centroids(centroids, sample.dimensions)
 }
 
 /// At most `count` numbers below `end`, spread evenly but in step with no pattern in the rows.

@@ -15,7 +15,7 @@ impl Match {
 
     /// Higher for the better match: the larger product, then the lower row.
     #[inline(always)]
-    fn merit(self) -> i64 {
+    pub(super) fn merit(self) -> i64 {
         i64::from(self.dot) << 32 | i64::from(!self.row)
     }
 

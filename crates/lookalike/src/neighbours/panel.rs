@@ -10,6 +10,8 @@ use fearless_simd_macros::simd;
 use super::Match;
 use super::matrix::Matrix;
 
+/// The rows to load at a time. With 128 values each they take a quarter of a second-level cache.
+pub const PANEL_ROWS: usize = 512;
 /// The rows in a block.
 const LANES: usize = 16;
 /// The queries that share each load of the rows.
@@ -33,11 +35,12 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// Takes these rows in place of those it held.
+    /// Takes these rows in place of those it held. In matches they are numbered from `first`.
     #[simd]
-    pub fn load<S: Simd>(&mut self, _simd: S, matrix: Matrix, rows: &[u32]) {
+    pub fn load<S: Simd>(&mut self, _simd: S, matrix: Matrix, rows: &[u32], first: u32) {
         let pairs = matrix.dimensions / 2;
-        rows.clone_into(&mut self.rows);
+        self.rows.clear();
+        self.rows.extend(rows.iter().map(|row| first + row));
         self.steps.resize(rows.len().div_ceil(LANES) * pairs, Step::zeroed());
         self.dots.resize(rows.len().div_ceil(LANES), Zeroable::zeroed());
         self.queries.resize(LANES * matrix.dimensions, 0);

@@ -18,7 +18,7 @@ fn plain<const D: usize>(rows: &[[i8; D]], query: &[i8; D], k: usize) -> Vec<Mat
 }
 
 /// Vectors that mix two of 60 themes, as pictures share their parts.
-fn themed(count: usize, seed: u64) -> Vec<[i8; 128]> {
+pub fn themed(count: usize, seed: u64) -> Vec<[i8; 128]> {
     let noise = |random: &mut ChaCha8Rng| [0; 128].map(|_| random.random_range(-1.0..1.0_f32));
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let themes: Vec<_> = (0..60).map(|_| noise(&mut random)).collect();
@@ -45,7 +45,7 @@ proptest! {
             let (mut panel, mut best) = (Panel::default(), vec![Match::NONE; queries.len() * k]);
             for part in all(rows.len()).rchunks(70) {
                 dispatch!(level, simd => {
-                    panel.load(simd, Matrix::of(&rows), part);
+                    panel.load(simd, Matrix::of(&rows), part, 0);
                     panel.offer(simd, Matrix::of(&queries), &all(queries.len()), k, &mut best);
                 });
             }

@@ -44,8 +44,18 @@ impl<'a> Best<'a> {
     pub fn offer(&mut self, row: u32, similarity: f32) {
         if similarity >= self.floor {
             self.kept.push(Neighbour { row, similarity });
-            if self.kept.len() > self.k.saturating_mul(2) {
+            if self.kept.len() > self.k.saturating_add(self.k / 2) {
                 self.trim();
+            }
+        }
+    }
+
+    /// Offers many rows.
+    pub fn offer_all(&mut self, rows: &[u32], similarities: &[f32]) {
+        for (rows, similarities) in rows.chunks(32).zip(similarities.chunks(32)) {
+            // With no early exit this is a few vector instructions, and it seldom holds.
+            if similarities.iter().fold(false, |any, &one| any | (one >= self.floor)) {
+                rows.iter().zip(similarities).for_each(|(&row, &one)| self.offer(row, one));
             }
         }
     }
@@ -73,8 +83,8 @@ fn nearer(table: &Table, a: &Neighbour, b: &Neighbour) -> std::cmp::Ordering {
 }
 
 impl Space {
-    /// The `k` rows nearest to a description, nearest first.
-    pub fn nearest(&self, description: &[Vector], k: usize) -> Vec<Neighbour> {
+    /// The `k` rows nearest to a description, nearest first, by comparing it with every row.
+    pub fn nearest_exactly(&self, description: &[Vector], k: usize) -> Vec<Neighbour> {
         let scorer = self.scorer(description);
         self.best_by(k, |rows, similarities| scorer.similarities(rows, similarities))
     }
@@ -87,7 +97,7 @@ impl Space {
             for (block, words) in words.chunks(BLOCK / 64).enumerate() {
                 list_rows(part * ROWS_A_THREAD + block * BLOCK, words, &mut rows);
                 score(&rows, &mut scores[..rows.len()]);
-                rows.iter().zip(&scores).for_each(|(&row, &score)| best.offer(row, score));
+                best.offer_all(&rows, &scores[..rows.len()]);
             }
             best
         };

@@ -1,5 +1,6 @@
 //! Ranks a table of vectors against a query. It knows nothing of files or catalogues.
 
+mod approximate;
 mod exact;
 mod feedback;
 mod rerank;
@@ -40,23 +41,38 @@ pub struct Ranked {
 }
 
 impl Space {
-    /// The best `k` rows for a query. Whatever `k` is, the list starts the same way.
+    /// The best `k` rows for a query. Whatever `k` is, a re-ranked or exact list starts the same way.
     pub fn search(&self, query: &Query, k: usize, rerank: bool) -> Vec<Ranked> {
         let rerank = rerank && self.can_rerank();
-        let candidates =
-            feedback::nearest(self, query, if rerank { k.max(rerank::POOL) } else { k });
-        let mut ranked =
-            if rerank { rerank::rerank(self, query, &candidates) } else { plain(&candidates) };
+        let mut ranked = if rerank {
+            rerank::rerank(self, query, &self.candidates(query, k))
+        } else {
+            plain(&feedback::nearest(self, query, k))
+        };
         ranked.truncate(k);
         feedback::restore_similarities(self, query, &mut ranked);
         ranked
     }
+
+    /// The pool to re-rank, and then more rows up to `k`. A wider approximate search finds rows
+    /// that the pool's search missed; they follow the pool, so that it is the same for every `k`.
+    fn candidates(&self, query: &Query, k: usize) -> Vec<Neighbour> {
+        let mut nearest = feedback::nearest(self, query, k.max(rerank::POOL));
+        if k > rerank::POOL && self.lists.is_some() && query.is_single() {
+            let pool = feedback::nearest(self, query, rerank::POOL);
+            nearest.retain(|neighbour| !pool.contains(neighbour));
+            nearest.splice(..0, pool);
+        }
+        nearest
+    }
 }
 
 fn plain(neighbours: &[Neighbour]) -> Vec<Ranked> {
+    let mut score = 1.0;
     let ranked = |&Neighbour { row, similarity }| {
         let similarity = f32::clamp(similarity, 0.0, 1.0);
-        Ranked { row, score: similarity, similarity }
+        score = similarity.min(score);
+        Ranked { row, score, similarity }
     };
     neighbours.iter().map(ranked).collect()
 }

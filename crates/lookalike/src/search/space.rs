@@ -1,5 +1,8 @@
 //! A table together with the way that its rows are compared.
 
+use std::sync::Arc;
+
+use super::approximate::Lists;
 use crate::Method;
 use crate::distance::{Metric, Probe};
 use crate::vector::{Table, Vector};
@@ -11,13 +14,19 @@ pub struct Space {
     pub table: Table,
     /// For each column, its metric and its share of the similarity.
     pub metrics: Vec<(Metric, f32)>,
+    pub(super) lists: Option<Arc<Lists>>,
 }
 
 impl Space {
     /// Compares a table, which has a column for each member of the method, as the method says.
     pub fn new(method: &Method, table: Table) -> Self {
         let metrics = method.members().iter().map(|member| (member.metric.clone(), member.share));
-        Self { table, metrics: metrics.collect() }
+        Self::with_metrics(table, metrics.collect())
+    }
+
+    /// Compares a table by a metric and a share for each column.
+    pub fn with_metrics(table: Table, metrics: Vec<(Metric, f32)>) -> Self {
+        Self { table, metrics, lists: None }
     }
 
     /// Whether re-ranking applies: to `look` and `subject`, never to the papers' methods.

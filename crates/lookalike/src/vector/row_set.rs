@@ -40,6 +40,13 @@ impl RowSet {
         Self(self.0.iter().zip(&other.0).map(|(ours, theirs)| ours & theirs).collect())
     }
 
+    /// The rows that are not in the other set.
+    pub fn difference(&self, other: &Self) -> Self {
+        let mut words = self.0.clone();
+        words.iter_mut().zip(&other.0).for_each(|(ours, theirs)| *ours &= !theirs);
+        Self(words)
+    }
+
     /// How many rows it holds.
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()

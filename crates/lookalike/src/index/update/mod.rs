@@ -112,7 +112,7 @@ impl Index {
         let mut report = read::read(self, &mut plan, progress)?;
         let altered = sweep::finish(&mut connection, &plan)?;
         let filled = fill::fill(self, progress)?;
-        self.derive()?;
+        self.derive(progress)?;
         if !plan.lost.is_empty() || report.changed > 0 {
             self.drop_stale_thumbnails()?;
         }

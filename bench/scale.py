@@ -1,0 +1,238 @@
+"""A million pictures: indexing them, and searching them beside FAISS."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import faiss
+import harness
+import numpy as np
+from harness import PROGRAM, ROOT, Table, files_in, lookalike, milliseconds, race, ratio, timed
+from numpy.typing import NDArray
+
+K = 10
+RECALL = 0.95
+LENGTH = 384
+ROUNDS = 3
+EXACT_QUERIES = 20
+DRIVER = PROGRAM.parent / "examples" / "search_speed"
+EXACT_PEERS = ["Flat", "SQ8", "SQ8_direct_signed"]
+# Each with the parameter that is raised until the recall is met, and other settings to try.
+APPROXIMATE_PEERS = [
+    ("HNSW32,SQ8", "efSearch", [""]),
+    ("IVF4096,SQ8", "nprobe", [""]),
+    ("IVF4096,PQ64x4fs,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (5, 10, 20)]),
+    ("IVF4096,PQ64x4fsr,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (3, 5, 10)]),
+]
+
+Floats = NDArray[np.float32]
+Timings = tuple[NDArray[np.float64], Floats]
+"""Each query's seconds, and the dot products of its hits."""
+
+
+@dataclass(frozen=True)
+class Searches:
+    """An index, its vectors, and queries that are not in it."""
+
+    index: Path
+    vectors: Floats
+    queries: Floats
+
+    @classmethod
+    def of(cls, index: Path) -> Searches:
+        with harness.scratch() as folder:
+            lookalike("export", "--index", index, "-o", Path(folder, "all.npy"))
+            vectors = np.load(Path(folder, "all.npy"))
+        described = lookalike("describe", *files_in(harness.collection(1000, seed=3)))
+        return cls(index, vectors, np.array([line["vector"] for line in described], np.float32))
+
+    def ours(self, mode: str, count: int | None = None, k: int = K) -> Timings:
+        with harness.scratch() as folder:
+            self.queries[:count].astype(np.int8).tofile(path := Path(folder, "queries"))
+            found = json.loads(subprocess.check_output([DRIVER, self.index, path, str(k), mode]))
+        dots = np.rint(np.array(found["similarities"]) * LENGTH**2).astype(np.float32)
+        return np.array(found["seconds"]), dots
+
+    def theirs(self, peer: faiss.Index, count: int | None = None) -> Timings:
+        """Calls the C++ method directly, so that Python adds next to nothing."""
+        queries = self.queries[:count]
+        scores, rows = (
+            np.empty((len(queries), K), np.float32),
+            np.empty((len(queries), K), np.int64),
+        )
+        seconds = []
+        for buffers in zip(queries, scores, rows, strict=True):
+            query, best, labels = map(faiss.swig_ptr, buffers)
+            start = time.perf_counter()
+            peer.search_c(1, query, K, best, labels)
+            seconds.append(time.perf_counter() - start)
+        return np.array(seconds), np.einsum("qd,qkd->qk", queries, self.vectors[rows])
+
+    def peer(self, name: str) -> faiss.Index:
+        """A FAISS index of the vectors. A slow build is kept for as long as they stay the same."""
+
+        def build() -> faiss.Index:
+            faiss.omp_set_num_threads(os.cpu_count())
+            peer = faiss.index_factory(self.vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT)
+            peer.train(np.ascontiguousarray(self.vectors[::6]))
+            peer.add(self.vectors)
+            return peer
+
+        if name in EXACT_PEERS:
+            peer = build()
+        else:
+            key = hashlib.sha256(name.encode() + self.vectors[::97].tobytes()).hexdigest()[:16]
+            folder = harness.cached(
+                f"faiss-{key}", lambda folder: faiss.write_index(build(), str(folder / "index"))
+            )
+            peer = faiss.read_index(str(folder / "index"))
+        faiss.omp_set_num_threads(1)
+        return peer
+
+
+def recall(dots: Floats, truth: Floats) -> float:
+    """The share of hits that are as near as the last true neighbour, so that ties count."""
+    return float((dots >= truth[:, -1:]).mean())
+
+
+def mean_seconds(*runs: Callable[[], Timings]) -> list[float]:
+    """For each run, the mean over the queries of their best times. The runs take turns."""
+    rounds = [[run()[0] for run in runs] for _ in range(ROUNDS)]
+    return [float(np.min(times, axis=0).mean()) for times in zip(*rounds, strict=True)]
+
+
+def exact_search(searches: Searches) -> Table:
+    peers = [partial(searches.theirs, searches.peer(name), EXACT_QUERIES) for name in EXACT_PEERS]
+    ours, *theirs = mean_seconds(partial(searches.ours, "exact", EXACT_QUERIES), *peers)
+    rows = [
+        [f"FAISS `{name}`", milliseconds(seconds), ratio(seconds, ours)]
+        for name, seconds in zip(EXACT_PEERS, theirs, strict=True)
+    ]
+    return Table(
+        "Exact search",
+        f"The {K} nearest of {len(searches.vectors):,} `look` vectors, on one thread, one query at "
+        f"a time, beside faiss-cpu {faiss.__version__} on the same vectors.",
+        ["search", "a query", "times as long"],
+        [["`--exact`", milliseconds(ours), ""], *rows],
+    )
+
+
+def default_search(searches: Searches) -> Table:
+    truth = searches.ours("exact", k=255)[1]
+    rows = []
+    for name, parameter, others in APPROXIMATE_PEERS:
+        peer = searches.peer(name)
+
+        def run(settings: str, peer: faiss.Index = peer) -> Timings:
+            faiss.ParameterSpace().set_index_parameters(peer, settings)
+            return searches.theirs(peer)
+
+        tuned = [least_effort(run, parameter, other, truth[:, :K]) for other in others]
+        runs = [partial(run, settings) for settings, _ in tuned]
+        ours, *theirs = mean_seconds(partial(searches.ours, "default"), *runs)
+        tried = zip(theirs, tuned, strict=True)
+        seconds, (settings, found) = min(tried, key=lambda one: (one[1][1] < RECALL, one[0]))
+        times = [milliseconds(seconds), ratio(seconds, ours)]
+        rows.append([f"FAISS `{name}`, `{settings}`", f"{found:.3f}", *times])
+    default, pool = partial(searches.ours, "default"), partial(searches.ours, "default", k=255)
+    ours, wide, exact = mean_seconds(default, pool, partial(searches.ours, "exact", EXACT_QUERIES))
+    return Table(
+        "Default search",
+        f"As above, before re-ranking, for {len(truth):,} pictures that are not in the index. Ours "
+        f"is as it comes. Each FAISS index gets its fastest settings with a recall of {RECALL}, "
+        "chosen on these queries, and takes turns with ours for its ratio.",
+        ["search", "recall", "a query", "times as long"],
+        [
+            ["default", f"{recall(default()[1], truth[:, :K]):.3f}", milliseconds(ours), ""],
+            *rows,
+            ["`--exact`", "1", milliseconds(exact), ratio(exact, ours)],
+            ["the 255 to re-rank", f"{recall(pool()[1], truth):.3f}", milliseconds(wide), ""],
+        ],
+    )
+
+
+def least_effort(
+    run: Callable[[str], Timings], parameter: str, others: str, truth: Floats
+) -> tuple[str, float]:
+    """The settings, to within a twentieth, at which the recall is first met, and that recall."""
+
+    def attempt(value: int) -> tuple[str, float]:
+        settings = f"{parameter}={value},{others}".rstrip(",")
+        return settings, recall(run(settings)[1], truth)
+
+    low, high = 8, 32
+    while (best := attempt(high))[1] < RECALL:
+        if high >= 1024:
+            return best
+        low, high = high, 2 * high
+    while high - low > max(1, high // 20):
+        middle = (low + high) // 2
+        if (tried := attempt(middle))[1] >= RECALL:
+            high, best = middle, tried
+        else:
+            low = middle
+    return best
+
+
+def new_process(small: Path, large: Path) -> Table:
+    queries = files_in(harness.collection(1000, seed=3))[:20]
+
+    def searching(index: Path) -> float:
+        return timed(lambda: [lookalike("search", query, "--index", index) for query in queries])
+
+    few, many = race(partial(searching, small), partial(searching, large))
+    return Table(
+        "A new process",
+        "The whole of `lookalike search`, with re-ranking, and the index in the page cache.",
+        ["1,000 pictures", "1,000,000 pictures", "times as long"],
+        [[milliseconds(few, len(queries)), milliseconds(many, len(queries)), ratio(many, few)]],
+    )
+
+
+def indexed(index: Path, *folders: Path) -> list[str]:
+    """Index the folders, and give a row of figures."""
+    command: list[harness.Argument] = ["index", *folders, "--index", index, "--threads", 1]
+    start = harness.now()
+    peak = harness.peak_megabytes(*command)
+    seconds = harness.now() - start
+    count = lookalike("status", "--index", index)[0]["images"]
+    size = sum(path.stat().st_size for path in files_in(index))
+
+    def listing_again() -> float:
+        for path in index.rglob("*.neighbours"):
+            path.unlink()
+        return timed(lambda: lookalike(*command))
+
+    again, idle = race(listing_again, partial(timed, lambda: lookalike(*command)), rounds=2)
+    added = (again - idle) / (seconds - (again - idle))
+    rate = f"{count / seconds:,.0f}"
+    return [f"{count:,}", rate, f"{added:.0%}", f"{peak:.0f} MB", f"{size / count:,.0f} bytes"]
+
+
+def tables() -> Iterator[Table]:
+    build = ["cargo", "build", "--release", "--quiet", "-p", "lookalike-cli"]
+    subprocess.run([*build, "--example", DRIVER.name], cwd=ROOT, check=True)
+    first, rest = harness.collection(100_000), harness.collection(900_000, seed=2)
+    with harness.scratch() as folder:
+        thousand, tenth, million = (Path(folder, name) for name in ("thousand", "tenth", "million"))
+        yield Table(
+            "Indexing a million pictures",
+            "The whole `index` process, with `look`, on one thread, on the 192x128 JPEGs that "
+            "`make_collection.py` writes. The time for the neighbour lists is what an update takes "
+            "more when it must make them again.",
+            ["pictures", "a second", "neighbour lists add", "peak memory", "on disk, a picture"],
+            [indexed(tenth, first), indexed(million, first, rest)],
+        )
+        lookalike("index", first / "0000", "--index", thousand)
+        yield new_process(thousand, million)
+        searches = Searches.of(million)
+        yield exact_search(searches)
+        yield default_search(searches)
