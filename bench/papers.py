@@ -23,6 +23,7 @@ METHODS = [
     ("btc", "", ""),
     ("dbsbtc", "0.788", ""),
     ("dbsbtc:lcmf=diagram", "", ""),
+    ("dbsbtc:lcmf=diagram,trainer=fscl", "", ""),
     ("dbsbtc:xor=true", "", ""),
     ("double-histogram", "", ""),
     ("dct", "", ""),

@@ -39,7 +39,7 @@ fn the_halftoning_codecs_take_each_channel_s_extremes() {
 #[test]
 fn edbtc_passes_error_on() {
     // The mean is 70. Along the first row: 60 is clear and leaves 60; 60 + 26.25 is set and leaves
-    // -73.75; 60 - 32.3 is clear and leaves 27.7; 60 + 12.1 is set. No later pixel changes sides.
+    // -73.75; 60 - 32.3 is clear and leaves 27.7; 60 + 12.1 is set. The next two rows keep their sides.
     let levels = [60, 60, 60, 60, 0, 0, 0, 0, 160, 160, 160, 160, 80, 0, 0, 160];
     let pattern = grey_block(levels).encode(rgb4(Codec::Edbtc)).patterns()[0];
     assert_eq!(pattern & 0x0fff, 0x0f0a);

@@ -11,5 +11,6 @@ mod labels;
 mod library;
 #[cfg(unix)]
 mod offline;
+mod papers;
 mod search;
 mod upkeep;
