@@ -1,6 +1,6 @@
 //! The vector kernels against plain code, on every kind of vector instructions.
 
-use lookalike_btc::{Codec, Codewords, MAX_CODEWORDS, Quantizers, Stream};
+use lookalike_btc::{Codewords, MAX_CODEWORDS, Quantizers, Stream};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -54,9 +54,7 @@ proptest! {
 
         let bit = |at: usize| stream.bitmap().get(at % plain.width, at / plain.width);
         let wrong = plain.bits().into_iter().enumerate().filter(|&(at, set)| bit(at) != set).count();
-        // The search works in singles, so a near tie can fall the other way.
-        let allowed = if format.codec == Codec::Dbsbtc { plain.width * plain.height / 100 } else { 0 };
-        prop_assert!(wrong <= allowed, "{wrong} bits differ");
+        prop_assert_eq!(wrong, 0);
 
         let by_block = plain.blocks().concat();
         let words = by_block.chunks(16).map(|word| word.iter().rev().fold(0, |bits, &at| bits << 1 | u16::from(bit(at))));

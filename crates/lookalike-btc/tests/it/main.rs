@@ -25,7 +25,7 @@ impl Image {
         Self::drawn(width, height, |x, y| {
             let mixed = (seed ^ (x * 7919 + y * 104_729) as u32).wrapping_mul(0x9e37_79b1);
             let noise = (mixed.wrapping_mul(mixed >> 15) >> 27) as u8;
-            if (x / 9 + y / 7 + seed as usize) % 5 == 0 {
+            if (x / 9 + y / 7 + seed as usize).is_multiple_of(5) {
                 return [200, 90, 30];
             }
             [(5 * x) as u8, (3 * y + x) as u8, (255 - y % 200) as u8]

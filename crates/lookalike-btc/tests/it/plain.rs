@@ -125,39 +125,52 @@ impl Plain {
         self.levels().into_iter().enumerate().map(dither).collect()
     }
 
-    /// Direct binary search in doubles, with the filtered error worked out afresh for each trial.
+    /// Direct binary search. Symmetric blocks have ties, so it rounds in the encoder's order.
     fn searched(&self) -> Vec<bool> {
-        let (colors, width) = (self.colors(), self.width as i64);
+        let (colors, width, pixels) = (self.colors(), self.width, 0..self.pixels.len());
         let shown = |at: usize, bit: bool| {
-            self.lightness(colors[self.block_of(at)][usize::from(bit)]) as f64
+            self.lightness(colors[self.block_of(at)][usize::from(bit)]) as f32
         };
-        let correlation = |m: usize, n: usize| {
-            let taps = [1.0, 0.357_30, 0.036_67];
-            taps[(m % self.width).abs_diff(n % self.width)]
-                * taps[(m / self.width).abs_diff(n / self.width)]
-        };
-        let around = |at: usize, reach: i64| {
-            let (x, y) = (at as i64 % width, at as i64 / width);
-            let rows = (y - reach).max(0)..(y + reach + 1).min(self.height as i64);
-            let columns = (x - reach).max(0)..(x + reach + 1).min(width);
-            rows.flat_map(move |y| columns.clone().map(move |x| (y * width + x) as usize))
+        let tap = |a: usize, b: usize| [1.0f32, 0.357_30, 0.036_67][a.abs_diff(b)];
+        let near =
+            |at: usize, reach: usize, end: usize| at.saturating_sub(reach)..end.min(at + reach + 1);
+        let around = |at: usize, reach: usize| {
+            near(at / width, reach, self.height)
+                .flat_map(move |y| near(at % width, reach, width).map(move |x| y * width + x))
         };
         let mut bits = self.thresholded();
-        for m in (0..4).flat_map(|_| 0..self.pixels.len()) {
-            let step = |at: usize| shown(at, !bits[at]) - shown(at, bits[at]);
-            let error = |at: usize| shown(at, bits[at]) - self.lightness(self.pixels[at]) as f64;
-            let seen =
-                |at: usize| around(at, 2).map(|n| correlation(at, n) * error(n)).sum::<f64>();
-            let toggle = |at: usize| step(at).powi(2) + 2.0 * step(at) * seen(at);
-            let mut best = (toggle(m), None);
-            for n in around(m, 1).filter(|&n| step(m) * step(n) < 0.0) {
-                let change = toggle(m) + toggle(n) + 2.0 * step(m) * step(n) * correlation(m, n);
-                if change < best.0 {
-                    best = (change, Some(n));
+        let error =
+            |at: usize| 2.0 * (shown(at, bits[at]) - self.lightness(self.pixels[at]) as f32);
+        let across = |x: usize, y: usize| {
+            near(x, 2, width).map(|n| tap(x, n) * error(y * width + n)).sum::<f32>()
+        };
+        let correlated = |at: usize| {
+            near(at / width, 2, self.height)
+                .map(|y| tap(at / width, y) * across(at % width, y))
+                .sum()
+        };
+        let mut seen: Vec<f32> = pixels.clone().map(correlated).collect();
+        for m in (0..4).flat_map(|_| pixels.clone()) {
+            let step = |at: usize, bits: &[bool]| shown(at, !bits[at]) - shown(at, bits[at]);
+            let (own, mut extra, mut partner) = (step(m, &bits), 0.0, None);
+            for n in around(m, 1) {
+                let (other, coupling) =
+                    (step(n, &bits), 2.0 * tap(m / width, n / width) * tap(m % width, n % width));
+                let change = other * (other + seen[n] + own * coupling);
+                if own * other < 0.0 && change < extra {
+                    (extra, partner) = (change, Some(n));
                 }
             }
-            if best.0 < -0.5 {
-                best.1.into_iter().chain([m]).for_each(|at| bits[at] ^= true);
+            if own * (own + seen[m]) + extra < -0.5 {
+                for at in [m].into_iter().chain(partner) {
+                    for n in around(at, 2) {
+                        seen[n] += 2.0
+                            * tap(at % width, n % width)
+                            * step(at, &bits)
+                            * tap(at / width, n / width);
+                    }
+                    bits[at] ^= true;
+                }
             }
         }
         bits

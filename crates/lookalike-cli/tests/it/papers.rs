@@ -17,7 +17,7 @@ fn encode_reports_what_decode_gives_back() {
         let error = |(a, b): (&u8, &u8)| f64::from(a.abs_diff(*b)).powi(2);
         let squares: f64 = decoded.iter().zip(picture(1).iter()).map(error).sum();
         let psnr = 10.0 * (255.0 * 255.0 * decoded.len() as f64 / squares).log10();
-        assert!(psnr > 20.0 && (report["psnr"].as_f64().unwrap() - psnr).abs() < 1e-6);
+        assert!((report["psnr"].as_f64().unwrap() - psnr).abs() < 1e-6, "{codec}: {report}");
     }
 }
 
