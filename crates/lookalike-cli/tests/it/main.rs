@@ -1,6 +1,7 @@
 //! Tests that drive the real program.
 
 mod classify;
+mod duplicates;
 mod evaluate;
 mod exchange;
 #[cfg(unix)]
@@ -10,7 +11,10 @@ mod following;
 mod labels;
 mod library;
 #[cfg(unix)]
+mod moves;
+#[cfg(unix)]
 mod offline;
 mod papers;
+mod photos;
 mod search;
 mod upkeep;

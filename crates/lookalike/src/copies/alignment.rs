@@ -101,7 +101,7 @@ impl Rectangle {
 }
 
 /// One of the eight ways to turn and mirror a square.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Orientation {
     pub flip_x: bool,
     pub flip_y: bool,
@@ -109,13 +109,15 @@ pub(super) struct Orientation {
 }
 
 impl Orientation {
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|bits| Self {
-            flip_x: bits & 1 != 0,
-            flip_y: bits & 2 != 0,
-            transpose: bits > 3,
-        })
-    }
+    pub const ALL: [Self; 8] = {
+        let mut all = [Self { flip_x: false, flip_y: false, transpose: false }; 8];
+        let mut bits = 0;
+        while bits < 8 {
+            all[bits] = Self { flip_x: bits & 1 != 0, flip_y: bits & 2 != 0, transpose: bits > 3 };
+            bits += 1;
+        }
+        all
+    };
 
     /// From the picture in this orientation to the picture as it was.
     pub fn back(self) -> Alignment {

@@ -169,10 +169,12 @@ fn screened(
         if slot == outer {
             continue;
         }
-        let part = Alignment::onto(window(number as usize));
-        let guess = its_way.back().inverse().then(our_way.back()).then(part);
-        let sure = number == 0 && Signature::cosine(dot) >= SURE_COSINE;
-        if sure || Match::near(&prints.get(slot)?, &print, guess).is_some() {
+        let (other, turn) = (prints.get(slot)?, its_way.back().inverse().then(our_way.back()));
+        let guess = turn.then(Alignment::onto(window(number as usize)));
+        let is_exact = || {
+            Signature::cosine(dot) >= SURE_COSINE || Match::exactly(&other, &print, turn).is_some()
+        };
+        if number == 0 && is_exact() || Match::near(&other, &print, guess).is_some() {
             found.push(inner);
         } else {
             strangers -= 1;

@@ -24,31 +24,44 @@ pub(super) enum Difference {
 /// Saving and resizing spread their errors over all edges, whereas a changed word is a few blocks
 /// far above the rest. So the worst block is held against what is usual for the pair.
 pub(super) fn difference(first: &Source, second: &Source) -> Result<Difference> {
-    let longest = |source: &Source| source.info().width.max(source.info().height);
-    let side = longest(first).min(longest(second));
+    let sizes = [first, second].map(|source| (source.info().width, source.info().height));
+    let side = sizes[0].0.max(sizes[0].1).min(sizes[1].0.max(sizes[1].1));
     let (first, second) =
         (Planes::of(&first.thumbnail(side)?), Planes::of(&second.thumbnail(side)?));
-    let in_plane = |first: &Plane, second: &Plane, noise: f32| {
-        let blocks = block_errors(first, second);
-        let most_contrast = blocks.iter().fold(0.0, |most, block| block.contrast.max(most));
-        let busy = blocks.iter().filter(|block| block.contrast >= 0.25 * most_contrast);
-        let mut errors: Vec<f32> = busy.map(|block| block.error).collect();
-        let middle = errors.len() / 2;
-        let usual = *errors.select_nth_unstable_by(middle, f32::total_cmp).1;
-        let worst = blocks.iter().fold(0.0, |worst, block| block.error.max(worst));
-        trace!("DETAIL0 usual={usual:.1} worst={worst:.1}");
-        // Where there are only a few edges, they may all belong to the change.
-        let usual = if errors.len() < 32 { usual.min(6.0) } else { usual };
-        if worst > noise + 3.5 * usual {
-            Difference::Somewhere
-        } else if worst > 44.0 {
-            Difference::Everywhere
-        } else {
-            Difference::None
-        }
+    let resized = sizes[0] != sizes[1];
+    Ok(match in_plane(&first.y, &second.y, 4.0, resized) {
+        Difference::Somewhere => Difference::Somewhere,
+        luma => luma
+            .max(in_plane(&first.cb, &second.cb, 12.0, resized))
+            .max(in_plane(&first.cr, &second.cr, 12.0, resized)),
+    })
+}
+
+/// Errors up to `noise` always pass.
+fn in_plane(first: &Plane, second: &Plane, noise: f32, resized: bool) -> Difference {
+    let blocks = block_errors(first, second, resized);
+    let most_contrast = blocks.iter().fold(0.0, |most, block| block.contrast.max(most));
+    let busy = blocks.iter().filter(|block| block.contrast >= 0.25 * most_contrast);
+    let mut errors: Vec<f32> = busy.map(|block| block.error).collect();
+    let middle = errors.len() / 2;
+    let usual = *errors.select_nth_unstable_by(middle, f32::total_cmp).1;
+    // Where there are only a few edges, they may all belong to the change.
+    let usual = if errors.len() < 32 { usual.min(6.0) } else { usual };
+    // Two ways of resizing differ most at the steepest edges.
+    let limit = |block: &Block| {
+        noise + if resized { (2.5 * usual).max(0.7 * block.contrast) } else { 3.5 * usual }
     };
-    let colour = in_plane(&first.cb, &second.cb, 12.0).max(in_plane(&first.cr, &second.cr, 12.0));
-    Ok(in_plane(&first.y, &second.y, 4.0).max(colour))
+    trace!(
+        "DETAIL usual={usual:.1} over={:.2}",
+        blocks.iter().fold(0.0, |worst, block| (block.error / limit(block)).max(worst))
+    );
+    if blocks.iter().any(|block| block.error > limit(block)) {
+        Difference::Somewhere
+    } else if blocks.iter().any(|block| block.error > 44.0) {
+        Difference::Everywhere
+    } else {
+        Difference::None
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,7 +72,7 @@ struct Block {
     contrast: f32,
 }
 
-fn block_errors(first: &Plane, second: &Plane) -> Vec<Block> {
+fn block_errors(first: &Plane, second: &Plane, resized: bool) -> Vec<Block> {
     let (width, height) = (first.width.min(second.width), first.height.min(second.height));
     let across = width.div_ceil(BLOCK);
     let mut blocks = vec![Block::default(); across * height.div_ceil(BLOCK)];
@@ -68,7 +81,8 @@ fn block_errors(first: &Plane, second: &Plane) -> Vec<Block> {
         let [first, second] = [first, second].map(|plane| {
             let band = Rectangle::from([0.0, top as f32, 1.0, (top + rows) as f32]);
             let band = band.scaled(plane.width as f32, plane.height as f32 / height as f32);
-            Raster::of(plane, band, width, rows).blurred(1)
+            let band = Raster::of(plane, band, width, rows).blurred(1);
+            if resized { band.blurred(1) } else { band }
         });
         let errors = first.zip(&second, |a, b| (a - b).abs());
         let [slopes_across, slopes_down] = first.zip(&second, f32::max).gradients();

@@ -7,6 +7,7 @@ use super::Fingerprint;
 use super::alignment::{Alignment, Rectangle};
 use super::compare::Comparison;
 use super::fingerprint::SIDE;
+use super::raster::Raster;
 
 /// A way in which two copies differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -81,8 +82,12 @@ impl Aligned<'_> {
 
     /// Whether each whole picture covers exactly the other.
     pub fn coincide(&self) -> bool {
+        self.edges_meet() && self.tilt().0 < TILTS[0]
+    }
+
+    fn edges_meet(&self) -> bool {
         let apart = self.wholes().carry(Rectangle::UNIT).beyond(Rectangle::UNIT);
-        apart.iter().all(|apart| apart.abs() < SAME_EDGE) && self.tilt().0 < TILTS[0]
+        apart.iter().all(|apart| apart.abs() < SAME_EDGE)
     }
 
     /// The edits of shape, and who bears them. `None` if no edit gives such a map: then the camera
@@ -101,13 +106,13 @@ impl Aligned<'_> {
             return None;
         }
         let mut flaws = [Flaws::default(); 2];
-        if !self.coincide() {
-            for side in 0..2 {
-                let (own, other) = (&extras[side], &extras[1 - side]);
+        for side in 0..2 {
+            let (own, other) = (&extras[side], &extras[1 - side]);
+            flaws[side].tilted = tilted && own.filled && own.fill + 10.0 < other.fill;
+            if !self.edges_meet() {
+                let is_margin = other.is_padding() || other.filled || other.frame && other.flat;
                 flaws[side].framed = own.frame || own.beyond_inside && own.is_padding() && !tilted;
-                flaws[side].cropped =
-                    other.beyond_inside && !(other.is_padding() || other.filled || other.frame);
-                flaws[side].tilted = tilted && own.filled && own.fill < other.fill;
+                flaws[side].cropped = other.beyond_inside && !is_margin;
             }
         }
         let either = |flaw: fn(&Flaws) -> bool| flaws.iter().any(flaw);
@@ -176,26 +181,37 @@ impl Aligned<'_> {
         // Only pictures of one scale can be two frames of a burst.
         let slack = if self.thumbnails.determinant().abs() > 0.85 { SAME_EDGE } else { 0.05 };
 
+        // How far each sample of the thumbnail lies outside the other's, in samples.
         let (grey, to_other) = (own.grey(), way(self.thumbnails));
-        let is_outside = |at: usize| {
-            let point =
-                to_other.apply([at % SIDE, at / SIDE].map(|at| (at as f32 + 0.5) / SIDE as f32));
-            point.iter().any(|at| (at - 0.5).abs() > 0.5 + 0.6 / SIDE as f32)
+        let depth = |at: usize| {
+            let point = [at % SIDE, at / SIDE].map(|at| (at as f32 + 0.5) / SIDE as f32);
+            let [x, y] = to_other.apply(point).map(|at| (at - 0.5).abs() - 0.5);
+            x.max(y) * SIDE as f32
         };
-        let outside = (0..SIDE * SIDE).filter(|&at| is_outside(at));
-        let mut levels: Vec<f32> = outside.map(|at| grey.samples[at]).collect();
+        let depths = Raster { samples: (0..SIDE * SIDE).map(depth).collect(), ..grey };
+        let outside = grey.samples.iter().zip(&depths.samples).filter(|sample| *sample.1 > 0.6);
+        let mut levels: Vec<f32> = outside.map(|sample| *sample.0).collect();
         levels.sort_by(f32::total_cmp);
         let level = |tenths: usize| levels.get(levels.len() * tenths / 10).copied();
-        let spread = level(9).zip(level(1)).map_or(f32::MAX, |(high, low)| high - low);
+        let spread = level(9).zip(level(1)).map(|(high, low)| high - low);
         let fill = level(5).map_or(f32::MAX, |level| level.min(255.0 - level));
+        let roughness = grey.zip(&grey.blurred(1), |sample, mean| (sample - mean).abs());
+        let rough = |from: f32, to: f32| {
+            roughness.weighted_mean(&depths.map(|at| f32::from((from..to).contains(&at))))
+        };
+        let is_blur = || {
+            margins.iter().any(|&by| by > 0.08)
+                && 4.0 * rough(2.0, 99.0) < rough(-1.0, 1.0).min(rough(-99.0, -1.0))
+        };
+        let frame = (0..4).any(|at| frames[at] > 0.0 && overhangs[at] > SAME_EDGE);
         Extra {
             beyond_inside: margins.iter().any(|&margin| margin > 1.5 * SAME_EDGE + trimmed),
             beyond_whole: own.inside().beyond(other_whole).iter().any(|&by| by > slack),
-            frame: (0..4).any(|at| frames[at] > 0.0 && overhangs[at] > SAME_EDGE)
-                && margins.iter().all(|&margin| margin < 0.14 || spread < 12.0),
-            flat: spread < 12.0,
+            frame: frame
+                && (margins.iter().all(|&by| by < 0.04) || spread.is_some_and(|by| by < 24.0)),
+            flat: spread.map_or(frame, |spread| spread < 24.0) || is_blur(),
             even: (margins[0] - margins[2]).abs().max((margins[1] - margins[3]).abs()) < 0.03,
-            filled: tilted && fill < 30.0 && spread < 60.0,
+            filled: tilted && fill < 30.0 && spread.is_some_and(|spread| spread < 60.0),
             fill,
         }
     }
@@ -209,7 +225,7 @@ struct Extra {
     beyond_whole: bool,
     /// It has a frame, where the other has ended.
     frame: bool,
-    /// What it shows there is of one level.
+    /// What it shows there is of one level, or a blur.
     flat: bool,
     /// It shows as much at the left as at the right, and above as below.
     even: bool,

@@ -35,26 +35,29 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     /// Changes whenever stored fingerprints must be made again.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
     /// The length of the stored form.
     pub const BYTES: usize = size_of::<Self>();
 
     /// The fingerprint of a small picture, as `Source::small` gives it.
     pub fn of(planes: &Planes) -> Self {
         let luma = &planes.y;
-        let Frame { columns, rows, busy_inside, busy_outside } = Frame::of(luma);
-        let inside = [columns.start, rows.start, columns.end, rows.end].map(|edge| edge as u8);
-        let grey = Raster::of(luma, Rectangle::from(inside.map(f32::from)), SIDE, SIDE);
-        let (low, high) = grey.samples.iter().fold((u8::MAX, 1), |(low, high), &sample| {
-            (low.min(sample as u8), high.max((sample + 0.99) as u8))
-        });
-        let low = low.min(high - 1);
+        let mut frame = Frame::of(luma);
+        let (mut grey, [mut low, mut high]) = thumbnail_of(luma, &frame);
+        // A light block on white is a page of text, whose margins are too faint to find reliably.
+        if frame.area() < luma.samples.len() && low > 130 && luma.samples[0] > 225 {
+            frame = frame.dropped(luma);
+            (grey, [low, high]) = thumbnail_of(luma, &frame);
+        }
         let gain = 255.0 / f32::from(high - low);
         let mut thumbnail = [0; SIDE * SIDE];
         for (byte, sample) in thumbnail.iter_mut().zip(&grey.samples) {
-            *byte = ((sample - f32::from(low)) * gain + 0.5) as u8;
+            // Adding 2^23 leaves the rounded value in the lowest bits.
+            let level = ((sample - f32::from(low)) * gain).min(255.0);
+            *byte = (level + 8_388_608.0).to_bits() as u8;
         }
-        let area = columns.len() * rows.len();
+        let (inside, area) = (frame.edges(), frame.area());
+        let Frame { columns, rows, busy_inside, busy_outside } = frame;
         let share = |busy: u16, area: usize| (usize::from(busy) * 255 / area.max(1)) as u8;
         Self {
             size: [luma.width as u8, luma.height as u8],
@@ -119,6 +122,17 @@ impl Fingerprint {
         let cells = self.chroma.as_flattened().as_flattened();
         cells.iter().map(|cell| cell.abs_diff(128)).max().unwrap_or(0)
     }
+}
+
+/// The thumbnail of what is inside a frame, and two different levels that bound it.
+fn thumbnail_of(luma: &Plane, frame: &Frame) -> (Raster, [u8; 2]) {
+    let grey = Raster::of(luma, Rectangle::from(frame.edges().map(f32::from)), SIDE, SIDE);
+    // Floats that are not negative sort as their bits do, and integers compare in vectors.
+    let bits = grey.samples.iter().map(|sample| sample.to_bits() as i32);
+    let range = bits.fold([i32::MAX, 0], |[low, high], bits| [low.min(bits), high.max(bits)]);
+    let [low, high] = range.map(|bits| f32::from_bits(bits as u32));
+    let high = ((high + 0.99) as u8).max(1);
+    (grey, [(low as u8).min(high - 1), high])
 }
 
 /// Means over a grid, from four rows of each cell. The ranges count luma pixels.

@@ -34,10 +34,26 @@ impl Frame {
     pub fn of(luma: &Plane) -> Self {
         dispatch!(lookalike_simd::level(), simd => find(simd, luma))
     }
+
+    /// The left, top, right and bottom.
+    pub fn edges(&self) -> [u8; 4] {
+        [self.columns.start, self.rows.start, self.columns.end, self.rows.end]
+            .map(|edge| edge as u8)
+    }
+
+    pub fn area(&self) -> usize {
+        self.columns.len() * self.rows.len()
+    }
+
+    /// With the surroundings as part of the picture.
+    pub fn dropped(&self, luma: &Plane) -> Self {
+        let busy_inside = self.busy_inside + self.busy_outside;
+        Self { columns: 0..luma.width, rows: 0..luma.height, busy_inside, busy_outside: 0 }
+    }
 }
 
 #[simd]
-fn find<S: Simd>(simd: S, luma: &Plane) -> Frame {
+pub(super) fn find<S: Simd>(simd: S, luma: &Plane) -> Frame {
     let &Plane { width, height, ref samples } = luma;
     let by_row = busy_by_row(simd, luma, 0..width);
     let busy: u16 = by_row.iter().sum();

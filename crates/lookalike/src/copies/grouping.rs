@@ -54,9 +54,13 @@ pub(super) fn split(contents: &[Content], pairs: &[(usize, usize)], marks: &Mark
 impl Grouping<'_> {
     fn take_group(&mut self, seed: usize) -> Group {
         let (mut first, mut copies) = (seed, self.copies_of(seed, Vec::new()));
-        let mut past = vec![seed];
-        while past.len() <= SUCCESSIONS {
-            let winners = copies.iter().filter(|copy| copy.wins && !past.contains(&copy.place));
+        // Verdicts on pairs can run in a circle, so one that has lost does not stand again.
+        let mut beaten = HashSet::new();
+        for _ in 0..SUCCESSIONS {
+            let outclassed =
+                copies.iter().filter(|copy| !copy.wins && copy.merit <= Merit::Metadata);
+            beaten.extend(outclassed.map(|copy| copy.place).chain([first]));
+            let winners = copies.iter().filter(|copy| copy.wins && !beaten.contains(&copy.place));
             let claim = |copy: &&Copy| {
                 let flaws = &copy.proof.flaws[1];
                 (
@@ -69,7 +73,6 @@ impl Grouping<'_> {
             let Some(best) = winners.min_by_key(claim).map(|copy| copy.place) else { break };
             let known = copies.iter().map(|copy| copy.place).chain([first]).collect();
             (first, copies) = (best, self.copies_of(best, known));
-            past.push(first);
         }
         copies
             .iter()
@@ -78,8 +81,8 @@ impl Grouping<'_> {
             .for_each(|place| self.taken[place] = true);
 
         let first = &self.contents[first];
-        let beaten = copies.iter().filter(|copy| !copy.wins).map(|copy| copy.merit);
-        let reason = keeper::reason(beaten.chain(keeper::merits_among(&first.files)));
+        let merits = copies.iter().filter(|copy| !copy.wins).map(|copy| copy.merit);
+        let reason = keeper::reason(merits.chain(keeper::merits_among(&first.files)));
         Group::new(
             first,
             copies.iter().map(|copy| (&self.contents[copy.place], &copy.proof)),

@@ -55,7 +55,8 @@ impl Ink {
         let lead = self.edges[sharper] / (self.edges[1 - sharper] + 1.0);
         let is_watermark = self.solid < 0.2 && self.one_way > 0.95 && lead > 2.0 && !on_paper;
         let is_small_or_bar = self.area < 0.06 || self.width > 0.6;
-        if is_watermark || lead > 12.0 && (is_small_or_bar || self.solid < 0.75) {
+        let is_sharp = lead > 12.0 || lead > 4.0 && self.edges[sharper] > 2200.0;
+        if is_watermark || is_sharp && (is_small_or_bar || self.solid < 0.75) {
             return Some(sharper);
         }
         let plainer = usize::from(self.plain[1] > self.plain[0]);

@@ -23,6 +23,7 @@ mod compare;
 mod content;
 mod detail;
 mod edits;
+mod filters;
 mod find;
 mod fingerprint;
 mod frame;
@@ -40,6 +41,8 @@ mod scope;
 mod screen;
 mod sharpness;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 pub use across::{against, unmatched};
 pub use alignment::Alignment;

@@ -89,9 +89,12 @@ pub(super) fn are_different_shots(first: &Metadata, second: &Metadata) -> bool {
 
 fn is_doubtful(found: &Match, edits: &[Edit], pair: [&Content; 2]) -> bool {
     let Comparison { agreeing, differing, peak, .. } = found.comparison;
+    let lossless = pair.iter().all(|side| side.is_lossless());
+    if pair[0].fingerprint == pair[1].fingerprint && !lossless && agreeing >= 0.4 {
+        return false;
+    }
     let convincing = found.likeness >= 0.88 && agreeing >= 0.4 && differing <= 0.005;
-    let unseen_change =
-        edits.is_empty() && (peak > 6.0 || pair.iter().all(|side| side.is_lossless()));
+    let unseen_change = edits.is_empty() && (peak > 6.0 || lossless);
     !convincing || unseen_change || may_be_document(&found.aligned, pair)
 }
 

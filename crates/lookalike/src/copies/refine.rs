@@ -77,14 +77,15 @@ pub(super) fn refine(
 fn detail(grey: &Raster, reach: usize) -> Raster {
     let detail = grey.zip(&grey.blurred(1).blurred(reach), |sample, mean| sample - mean);
     let energy = detail.times(&detail).blurred(2);
-    let floor = 0.25 * energy.mean() + 0.25;
+    // From the mean size and not the mean square, which a caption would dominate.
+    let floor = 0.4 * detail.map(f32::abs).mean().powi(2) + 0.25;
     detail.zip(&energy, |detail, energy| detail / (energy + floor).sqrt())
 }
 
 /// Weighted least squares for the shift, in samples, as (x, y, 1) from the middle across, then
 /// down. The last column is the right-hand side.
 #[simd]
-fn normal_equations<S: Simd>(
+pub(super) fn normal_equations<S: Simd>(
     simd: S,
     [across, down]: &[Raster; 2],
     errors: &Raster,

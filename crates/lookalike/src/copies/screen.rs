@@ -30,7 +30,9 @@ impl<'a> Match<'a> {
         } else {
             Aligned { prints: [outer, inner], thumbnails: fit.alignment.inverse() }
         };
-        Self::of(aligned, fit.likeness)
+        Some(fit.likeness)
+            .filter(|&likeness| likeness >= knob!("L3", 0.45))
+            .and_then(|likeness| Self::of(aligned, likeness))
     }
 
     /// Searches every orientation, and each picture for the other.
@@ -41,8 +43,7 @@ impl<'a> Match<'a> {
         let prints = [first, second];
         let windows = prints.map(|print| Signature::of_windows(&print.grey()));
         let mut guesses = Vec::new();
-        for (inner, orientation) in (0..2).flat_map(|at| Orientation::all().map(move |to| (at, to)))
-        {
+        for (inner, orientation) in (0..2).flat_map(|at| Orientation::ALL.map(move |to| (at, to))) {
             let whole = windows[inner][0].oriented(orientation);
             let dots = windows[1 - inner].iter().map(|signature| signature.dot(&whole));
             let likely =
@@ -52,7 +53,11 @@ impl<'a> Match<'a> {
         guesses.sort_by_key(|guess| -guess.0);
 
         let exact = guesses.iter().find(|guess| guess.1 == 0 && guess.3 == 0);
-        let mut best = Self::exactly(first, second, exact.map(|guess| guess.2).unwrap_or_default());
+        let mut best = Self::exactly(
+            first,
+            second,
+            exact.map_or(Alignment::IDENTITY, |guess| guess.2.back().inverse()),
+        );
         for &(_, inner, orientation, number) in guesses.iter().take(4) {
             if best.is_some_and(|best| best.likeness > 0.97) {
                 break;
@@ -67,19 +72,25 @@ impl<'a> Match<'a> {
     }
 
     /// Lays one whole picture exactly over the other.
-    fn exactly(inner: &'a Fingerprint, outer: &'a Fingerprint, turn: Orientation) -> Option<Self> {
+    pub fn exactly(
+        inner: &'a Fingerprint,
+        outer: &'a Fingerprint,
+        turn: Alignment,
+    ) -> Option<Self> {
         let [from, to] = [inner, outer].map(|print| Alignment::onto(print.inside()));
-        let thumbnails = from.then(turn.back().inverse()).then(to.inverse());
+        let thumbnails = from.then(turn).then(to.inverse());
         let likeness =
             refine(&softened(&inner.grey(), thumbnails), &outer.grey(), thumbnails, 1, 1)?.likeness;
-        Self::of(Aligned { prints: [inner, outer], thumbnails }, likeness)
+        // With nothing left to choose, much less likeness is beyond chance.
+        let aligned = Aligned { prints: [inner, outer], thumbnails };
+        if likeness >= knob!("L0", 0.25) { Self::of(aligned, likeness) } else { None }
     }
 
     fn of(aligned: Aligned<'a>, likeness: f32) -> Option<Self> {
         let [inner, outer] = aligned.prints.map(Fingerprint::grey);
         let inner = softened(&inner, aligned.thumbnails);
         let comparison = Overlap::of(&inner, &outer, aligned.thumbnails).compare(NOISE).0;
-        let plausible = likeness >= knob!("L3", 0.45) && comparison.differing <= knob!("D32", 0.5);
+        let plausible = comparison.differing <= knob!("D32", 0.5);
         plausible.then_some(Self { aligned, likeness, comparison })
     }
 }

@@ -48,8 +48,11 @@ pub(super) fn compare(first: &Source, second: &Source, to_first: Alignment) -> R
     if !same_size {
         let larger = usize::from(patches[1].samples.len() > patches[0].samples.len());
         let gain = sharpness[larger] / sharpness[1 - larger];
-        let is_real = gain > 1.15 || gain > 0.4 && spectra[larger].beyond > spectra[larger].fine;
-        return Ok(if is_real == (larger == 0) { Ordering::Greater } else { Ordering::Less });
+        let Spectrum { fine, beyond, .. } = spectra[larger];
+        let is_real = gain > 1.15 || gain > 0.4 && beyond > 0.33 * fine + 0.5;
+        // Where the smaller one has no fine detail either, nothing tells which came first.
+        let verdict = if is_real { Ordering::Greater } else { gain.min(0.92).total_cmp(&0.92) };
+        return Ok(if larger == 0 { verdict } else { verdict.reverse() });
     }
     if !(0.33..3.0).contains(&ratio) {
         return Ok(ratio.total_cmp(&1.0));

@@ -81,24 +81,21 @@ impl Signature {
         Self(std::array::from_fn(|at| self.0[places[at] as usize % LENGTH] * signs[at]))
     }
 
-    /// The orientation in which the first three coefficients are positive. A picture and its
-    /// turned or mirrored copy look alike in theirs.
-    pub fn usual_orientation(&self) -> Orientation {
-        let transpose = self.0[2] < 0;
-        let (x, y) = if transpose { (self.0[1], self.0[0]) } else { (self.0[0], self.0[1]) };
-        Orientation { flip_x: x < 0, flip_y: y < 0, transpose }
-    }
-
-    /// The orientations that may be the usual one of a copy, the likeliest first, if coefficients
-    /// within `doubt` of 0 may have the other sign there.
-    pub fn likely_orientations(&self, doubt: i32) -> Vec<Orientation> {
-        let shortfall = |to: &Orientation| -> i32 {
-            self.oriented(*to).0[..3].iter().map(|&value| i32::from(-value.min(0))).sum()
+    /// The orientations to store or ask in, the likeliest first.
+    ///
+    /// A picture and its turned or mirrored copy look alike when each has its first three
+    /// coefficients positive. Those within `doubt` of 0 may have the other sign in the copy.
+    pub fn likely_orientations(&self, doubt: i32) -> impl Iterator<Item = Orientation> + use<> {
+        let [x, y, slant] = [0, 1, 2].map(|at| i32::from(self.0[at]));
+        let shortfall = |to: Orientation| {
+            let (x, y) = if to.transpose { (y, x) } else { (x, y) };
+            let short =
+                |value: i32, negated: bool| if negated { value.max(0) } else { -value.min(0) };
+            short(x, to.flip_x) + short(y, to.flip_y) + short(slant, to.transpose)
         };
-        let mut likely: Vec<_> = Orientation::all().filter(|to| shortfall(to) <= doubt).collect();
-        likely.sort_by_cached_key(|to| (shortfall(to), *to != self.usual_orientation()));
-        likely.truncate(4);
-        likely
+        let mut all = Orientation::ALL.map(|to| (shortfall(to), to));
+        all.sort_by_key(|entry| entry.0);
+        all.into_iter().take(4).take_while(move |entry| entry.0 <= doubt).map(|entry| entry.1)
     }
 }
 
@@ -143,7 +140,11 @@ static BASES: LazyLock<[Basis; SPANS.len()]> = LazyLock::new(|| {
 });
 
 #[simd]
-fn describe<S: Simd>(simd: S, grey: &Raster, windows: &[(usize, usize)]) -> Vec<Signature> {
+pub(super) fn describe<S: Simd>(
+    simd: S,
+    grey: &Raster,
+    windows: &[(usize, usize)],
+) -> Vec<Signature> {
     let maps = edge_maps(simd, grey);
     let (maps, bases) = (maps.as_flattened().as_chunks::<16>().0, &*BASES);
     let mut signatures = Vec::with_capacity(windows.len());

@@ -81,10 +81,15 @@ fn what_would_be_lost(
     keeper.picture()?;
     let edited = file.relation == Relation::Edited;
     let to_keeper = if edited { file.alignment } else { Alignment::IDENTITY };
+    let (kept, own) = (keeper.info(), spare.info());
+    let is_larger = !edited && (own.width > kept.width || own.height > kept.height);
+    let detail = sharpness::compare(keeper, spare, to_keeper)?;
     Ok(if keeper.damage().is_some() {
         Some("its keeper is damaged")
-    } else if sharpness::compare(keeper, spare, to_keeper)?.is_lt() {
+    } else if detail.is_lt() {
         Some("it has more detail than its keeper")
+    } else if detail.is_eq() && is_larger {
+        Some("it is larger than its keeper, and may have more detail")
     } else if !edited && detail::difference(keeper, spare)? != Difference::None {
         Some("at full size it differs from its keeper")
     } else {
