@@ -115,9 +115,10 @@ def speed() -> Table:
 
 def scale() -> Table:
     hidden, rows = edited("corel1k", 1), []
-    for count in (100_000, 1_000_000):
+    first, more = collection(100_000), collection(900_000, 2)
+    for count, collages in ((100_000, [first]), (1_000_000, [first, more])):
         with scratch() as index:
-            folders = (collection(count), hidden / "images")
+            folders = (*collages, hidden / "images")
             indexing = timed(partial(lookalike, "index", *folders, "--index", index))
             groups, grouping = timed_groups(partial(finders.our_groups, "--index", index))
             memory = peak_megabytes("duplicates", "--index", index)

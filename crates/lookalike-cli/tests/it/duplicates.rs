@@ -150,9 +150,11 @@ fn pictures_that_only_look_alike_are_not_copies() {
         imageops::replace(&mut scene, &scaled(&photo(10 + u64::from(number)), 0.4), 90, 60);
         library.save(&format!("p/object{number}.jpg"), &scene);
     }
-    let mut reworded = page(0);
-    write(&mut reworded, [40, 480], 1, 90, 3);
-    library.save("p/reworded.png", &reworded);
+    for word in [3, 4] {
+        let mut form = page(9);
+        write(&mut form, [40, 480], 4, 0, word);
+        library.save(&format!("p/form{word}.png"), &form);
+    }
     library.save("p/linked.jpg", &photo(3));
     #[cfg(unix)]
     {

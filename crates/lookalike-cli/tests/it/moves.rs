@@ -201,7 +201,8 @@ fn a_change_too_small_for_a_thumbnail_is_seen_before_the_move() {
 
 #[test]
 fn files_are_checked_on_disk_and_not_in_the_index() {
-    let changes: [(fn(&Library), &str); 4] = [
+    type Change = fn(&Library);
+    let changes: [(Change, &str); 4] = [
         (|library| fs::remove_file(library.path("p/a.jpg")).unwrap(), "its keeper is gone"),
         (|library| library.save("p/a.jpg", &photo(1)), "its keeper has changed"),
         (|library| library.save("p/small.jpg", &photo(1)), "it has changed"),

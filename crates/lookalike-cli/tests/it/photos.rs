@@ -15,7 +15,7 @@ use crate::library::Library;
 /// Clouds of colour at every scale, 300 by 200.
 pub fn photo(seed: u64) -> RgbImage {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let layers = [(6, 0.4), (15, 0.3), (45, 0.2), (240, 0.1)].map(|(cells, weight)| {
+    let layers = [(6, 0.4), (15, 0.3), (45, 0.2), (300, 0.1)].map(|(cells, weight)| {
         let noise = RgbImage::from_fn(cells, cells * 2 / 3, |_, _| {
             let level: u8 = random.random();
             Rgb(if cells == 6 { [random.random(), level, random.random()] } else { [level; 3] })

@@ -35,15 +35,10 @@ struct Effort {
 
 impl Effort {
     fn among(pictures: usize) -> Self {
-        if pictures <= knob!("SMALL", 20000.0) as usize {
+        if pictures <= 20_000 {
             Self { doubt: 10, rows: 6000, answers: 8, strangers: 6 }
         } else {
-            Self {
-                doubt: knob!("DQ", 0.0) as i32,
-                rows: knob!("ROWS", 2000.0) as usize,
-                answers: knob!("K", 4.0) as usize,
-                strangers: knob!("STR", 3.0) as usize,
-            }
+            Self { doubt: 0, rows: 2000, answers: 4, strangers: 3 }
         }
     }
 }

@@ -38,14 +38,13 @@ pub(super) fn look(
     let overlap = Overlap::of(&inner, &outer, to_outer);
     let (comparison, differs) = overlap.compare(NOISE);
     let Comparison { agreeing, differing, surplus, .. } = comparison;
-    trace!("CLOSE doc={} {comparison:.3?}", is_on_paper(small[0]) && is_on_paper(small[1]));
     // Moved and scaled at will, the rules and bars of any two documents can be made to meet.
     let on_paper = small.into_iter().all(is_on_paper);
     let most = if on_paper && !aligned.coincide() { 0.3 * agreeing } else { agreeing };
     if agreeing < least_evidence || differing > most.min(0.25) {
         return None;
     }
-    if surplus[0].max(surplus[1]) < knob!("FAINT", 0.5) && differing < 0.15 * agreeing {
+    if surplus[0].max(surplus[1]) < 0.5 && differing < 0.15 * agreeing {
         return Some(Finding::Alike);
     }
 
@@ -53,7 +52,6 @@ pub(super) fn look(
     let large = large.map(|picture| Planes::of(&picture).y);
     let [inner, outer] = at_one_scale(sources, large.each_ref(), part, to_outer, SIDES[1]);
     let ink = Ink::of(&Overlap::of(&inner, &outer, to_outer), &differs);
-    trace!("INK {ink:.3?}");
     ink.drawn_side(on_paper).map(Finding::Overlay)
 }
 

@@ -17,7 +17,7 @@ pub(super) struct Comparison {
     pub tone: f32,
     /// The greatest difference in levels.
     pub peak: f32,
-    /// The share of each picture that is burnt out to white or black where the other shows something.
+    /// The share of each picture that is burnt out to white where the other shows something.
     pub clipped: [f32; 2],
 }
 
@@ -55,11 +55,12 @@ impl Overlap {
         let apart = pair[0].zip(&pair[1], |a, b| a - b).blurred(1).map(f32::abs).times(inside);
         let settled =
             differs.local_mean().zip(inside, |near, inside| f32::from(near < 0.01) * inside);
+        let raw_slopes = raw.0.each_ref().map(Raster::slopes);
         let clipped = |side: usize| {
-            let lost = |level: f32, slope: f32| {
-                f32::from(!(4.0..251.0).contains(&level) && slope > 3.0 * noise)
-            };
-            pair[side].blurred(1).zip(&Raster::slopes(&raw.0[1 - side]), lost).weighted_mean(inside)
+            let is_lost = |own: f32, other: f32| f32::from(other > (3.0 * noise).max(4.0 * own));
+            let lost = raw_slopes[side].zip(&raw_slopes[1 - side], is_lost);
+            lost.zip(&pair[side], |lost, level| lost * f32::from(level > 250.0))
+                .weighted_mean(inside)
         };
         let comparison = Comparison {
             agreeing: agrees.weighted_mean(inside),
@@ -124,7 +125,7 @@ impl Edges {
             (energy.zip(&a.times(b).local_mean(), |energy, shared| energy - 2.0 * shared), energy)
         });
         let energy = axes[0].1.zip(&axes[1].1, |across, down| across + down);
-        let floor = 2.0 * noise * noise + knob!("FLOOR", 0.02) * energy.mean();
+        let floor = 2.0 * noise * noise + 0.02 * energy.mean();
         let [across, down] = axes.map(|(unshared, own)| {
             unshared.zip(&own.zip(&energy, |own, both| own + 0.05 * both + floor), |a, b| a / b)
         });

@@ -51,10 +51,6 @@ fn in_plane(first: &Plane, second: &Plane, noise: f32, resized: bool) -> Differe
     let limit = |block: &Block| {
         noise + if resized { (2.5 * usual).max(0.7 * block.contrast) } else { 3.5 * usual }
     };
-    trace!(
-        "DETAIL usual={usual:.1} over={:.2}",
-        blocks.iter().fold(0.0, |worst, block| (block.error / limit(block)).max(worst))
-    );
     if blocks.iter().any(|block| block.error > limit(block)) {
         Difference::Somewhere
     } else if blocks.iter().any(|block| block.error > 44.0) {

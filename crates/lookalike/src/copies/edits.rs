@@ -148,7 +148,7 @@ impl Aligned<'_> {
             .collect();
         shifts.sort_by(f32::total_cmp);
         // The cells of two grids cover the same parts only if the thumbnails do.
-        let same_cells = self.thumbnails.determinant().abs() > 0.95;
+        let same_cells = (self.thumbnails.determinant().abs() - 1.0).abs() < 0.05;
         let recoloured = if same_cells { shifts[8] > 3.5 } else { shifts[1] > 8.0 };
         comparison.tone > 3.0 || recoloured || flaws.iter().any(|flaws| flaws.greyed)
     }

@@ -8,7 +8,6 @@ use super::compare::Overlap;
 use super::raster::Raster;
 
 /// What the pixels that differ are like. Pairs are for the inner picture and the outer.
-#[derive(Debug)]
 pub(super) struct Ink {
     /// Their share of the picture.
     area: f32,
@@ -55,7 +54,11 @@ impl Ink {
         let lead = self.edges[sharper] / (self.edges[1 - sharper] + 1.0);
         let is_watermark = self.solid < 0.2 && self.one_way > 0.95 && lead > 2.0 && !on_paper;
         let is_small_or_bar = self.area < 0.06 || self.width > 0.6;
-        let is_sharp = lead > 12.0 || lead > 4.0 && self.edges[sharper] > 2200.0;
+        let is_sharp = if on_paper && self.solid < 0.3 {
+            lead > 60.0
+        } else {
+            lead > 12.0 || lead > 4.0 && self.edges[sharper] > 2200.0
+        };
         if is_watermark || is_sharp && (is_small_or_bar || self.solid < 0.75) {
             return Some(sharper);
         }

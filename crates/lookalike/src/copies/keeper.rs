@@ -40,7 +40,7 @@ pub(super) fn reason(merits: impl IntoIterator<Item = Merit>) -> String {
     match phrases.split_last() {
         Some((last, [])) => format!("it {last}"),
         Some((last, others)) => format!("it {} and {last}", others.join(", ")),
-        None => "it has no copy".into(),
+        None => "no copy is clearly better".into(),
     }
 }
 

@@ -4,15 +4,6 @@
 //! dismisses strangers (`screen`). What is left falls into clusters, in which each picture is
 //! proved (`proof`) against the one to keep (`keeper`, `grouping`).
 
-macro_rules! knob {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::LazyLock<f32> =
-            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
-        *V
-    }};
-}
-macro_rules! trace { ($($t:tt)*) => { if knob!("TRACE", 0.0) > 0.0 { eprintln!($($t)*) } } }
-
 mod across;
 mod alignment;
 mod candidates;

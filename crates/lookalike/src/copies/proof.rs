@@ -45,19 +45,11 @@ pub(super) fn prove(picture: &Opened, copy: &Opened) -> Option<Proof> {
     let copy_is_inner = std::ptr::eq(aligned.prints[0], copy.fingerprint.as_ref()?);
     let opened = if copy_is_inner { [opened[1], opened[0]] } else { opened };
     let pair = opened.map(|side| side.content);
-    trace!(
-        "like={:.2} area={:.2} co={} {:.2?}",
-        found.likeness,
-        aligned.thumbnails.determinant(),
-        aligned.coincide(),
-        found.comparison
-    );
 
     let (mut edits, mut flaws) = aligned.shape_edits()?;
     if aligned.tone_differs(&found.comparison, &mut flaws) {
         edits.push(Edit::Tone);
     }
-    trace!("{edits:?}");
     let sources =
         is_doubtful(&found, &edits, pair).then(|| opened[0].source().zip(opened[1].source()));
     let finding = match sources {

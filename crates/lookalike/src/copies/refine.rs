@@ -18,8 +18,8 @@ pub(super) struct Fit {
 pub(super) fn align_thumbnails(inner: &Raster, outer: &Raster, guess: Alignment) -> Option<Fit> {
     let (small, soft) = (inner.resized(inner.width / 2, inner.height / 2), outer.blurred(1));
     let at_least = |least: f32| move |fit: &Fit| fit.likeness >= least;
-    let fit = refine(&small, &soft, guess, 2, 2).filter(at_least(knob!("L1", 0.4)))?;
-    let fit = refine(&small, &soft, fit.alignment, 1, 2).filter(at_least(knob!("L2", 0.45)))?;
+    let fit = refine(&small, &soft, guess, 2, 2).filter(at_least(0.4))?;
+    let fit = refine(&small, &soft, fit.alignment, 1, 2).filter(at_least(0.45))?;
     refine(&softened(inner, fit.alignment), outer, fit.alignment, 1, 4)
 }
 

@@ -30,9 +30,7 @@ impl<'a> Match<'a> {
         } else {
             Aligned { prints: [outer, inner], thumbnails: fit.alignment.inverse() }
         };
-        Some(fit.likeness)
-            .filter(|&likeness| likeness >= knob!("L3", 0.45))
-            .and_then(|likeness| Self::of(aligned, likeness))
+        if fit.likeness >= 0.45 { Self::of(aligned, fit.likeness) } else { None }
     }
 
     /// Searches every orientation, and each picture for the other.
@@ -83,14 +81,14 @@ impl<'a> Match<'a> {
             refine(&softened(&inner.grey(), thumbnails), &outer.grey(), thumbnails, 1, 1)?.likeness;
         // With nothing left to choose, much less likeness is beyond chance.
         let aligned = Aligned { prints: [inner, outer], thumbnails };
-        if likeness >= knob!("L0", 0.25) { Self::of(aligned, likeness) } else { None }
+        if likeness >= 0.25 { Self::of(aligned, likeness) } else { None }
     }
 
     fn of(aligned: Aligned<'a>, likeness: f32) -> Option<Self> {
         let [inner, outer] = aligned.prints.map(Fingerprint::grey);
         let inner = softened(&inner, aligned.thumbnails);
         let comparison = Overlap::of(&inner, &outer, aligned.thumbnails).compare(NOISE).0;
-        let plausible = comparison.differing <= knob!("D32", 0.5);
+        let plausible = comparison.differing <= 0.5;
         plausible.then_some(Self { aligned, likeness, comparison })
     }
 }

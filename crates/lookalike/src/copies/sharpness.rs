@@ -17,6 +17,13 @@ const PATCH: f32 = 96.0;
 /// energy in the finest of them than its source, however many pixels it has.
 pub(super) fn compare(first: &Source, second: &Source, to_first: Alignment) -> Result<Ordering> {
     let size = |source: &Source| (source.info().width as f32, source.info().height as f32);
+    // The patch is chosen in the smaller picture, so that the order of the two does not matter.
+    let rank = |source: &Source| {
+        (u64::from(source.info().width) * u64::from(source.info().height), source.bytes().len())
+    };
+    if rank(first) < rank(second) {
+        return compare(second, first, to_first.inverse()).map(Ordering::reverse);
+    }
     let (first_size, second_size) = (size(first), size(second));
     let scale = (to_first.determinant().abs() * first_size.0 * first_size.1
         / (second_size.0 * second_size.1))
@@ -44,7 +51,6 @@ pub(super) fn compare(first: &Source, second: &Source, to_first: Alignment) -> R
     let ratio = sharpness[0] / sharpness[1];
     let same_size =
         patches[0].samples.len().abs_diff(patches[1].samples.len()) * 16 < patches[0].samples.len();
-    trace!("SHARP scale={scale:.2} ratio={ratio:.2} {spectra:.1?}");
     if !same_size {
         let larger = usize::from(patches[1].samples.len() > patches[0].samples.len());
         let gain = sharpness[larger] / sharpness[1 - larger];
@@ -100,7 +106,6 @@ fn patch(source: &Source, part: Rectangle) -> Result<Raster> {
 }
 
 /// The mean energy of a patch's rows, by how fine it is for the coarser of two patches.
-#[derive(Debug)]
 struct Spectrum {
     /// From a tenth to two thirds of the finest that the coarser patch can hold.
     coarse: f32,

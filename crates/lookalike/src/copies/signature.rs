@@ -8,7 +8,7 @@ use std::f32::consts::PI;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::alignment::{Orientation, Rectangle};
@@ -201,15 +201,26 @@ fn project<S: Simd>(
 
 #[simd]
 fn quantize<S: Simd>(simd: S, coefficients: &[[f32; 16]; ORDERS]) -> Signature {
-    let mut squares = f32x16::splat(simd, 1e-9);
-    for row in coefficients {
-        squares += f32x16::from_slice(simd, row) * f32x16::from_slice(simd, row);
+    let mut rows = [f32x16::splat(simd, 0.0); ORDERS];
+    for (row, coefficients) in rows.iter_mut().zip(coefficients) {
+        *row = f32x16::from_slice(simd, coefficients);
     }
-    let scale = NORM / squares.to_array().iter().sum::<f32>().sqrt();
+    // In stripes or lines of text one coefficient outgrows its byte. The others then take its share.
+    for _ in 0..12 {
+        let squares = rows[0] * rows[0] + rows[1] * rows[1] + rows[2] * rows[2] + rows[3] * rows[3];
+        let scale = NORM / (squares.to_array().iter().sum::<f32>() + 1e-9).sqrt();
+        let mut largest = f32x16::splat(simd, 0.0);
+        for row in &mut rows {
+            largest = largest.max((*row * scale).abs());
+            *row = (*row * scale).max(-127.0).min(127.0);
+        }
+        if largest.reduce_max() < 128.0 {
+            break;
+        }
+    }
     let mut bytes = [0; LENGTH];
-    for (bytes, row) in bytes.as_chunks_mut::<16>().0.iter_mut().zip(coefficients) {
-        let row = (f32x16::from_slice(simd, row) * scale).round_ties_even().max(-127.0).min(127.0);
-        *bytes = row.to_int::<fearless_simd::i32x16<S>>().to_array().map(|value| value as i8);
+    for (bytes, row) in bytes.as_chunks_mut::<16>().0.iter_mut().zip(rows) {
+        *bytes = row.round_ties_even().to_int::<i32x16<S>>().to_array().map(|value| value as i8);
     }
     Signature(bytes)
 }

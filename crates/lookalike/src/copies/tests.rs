@@ -100,6 +100,13 @@ proptest! {
     }
 
     #[test]
+    fn stripes_are_like_themselves(noise in raster(32, 32)) {
+        let stripes = (0..32 * 32).map(|place| f32::from(place / 96 % 2 == 0) * 200.0 + noise.samples[place] / 64.0);
+        let signature = Signature::of_whole(&Raster { samples: stripes.collect(), ..noise });
+        prop_assert!(Signature::cosine(signature.dot(&signature)) > 0.97);
+    }
+
+    #[test]
     fn a_frame_is_found_to_the_pixel(inside in raster(60, 40), left in 8usize..100, top in 8usize..70, level in prop::sample::select(vec![0u8, 255])) {
         let sample = |place: usize| match ((place % 192).wrapping_sub(left), (place / 192).wrapping_sub(top)) {
             (x @ 0..60, y @ 0..40) => (inside.samples[y * 60 + x] / 2.0) as u8 + 64,

@@ -1,8 +1,10 @@
-//! What ties a picture to its place: the files that go with it, and applications' libraries.
+//! What ties a picture to its place: the files that go with it, links to it, and applications' libraries.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
+
+use crate::folder;
 
 /// The kinds of companion, and their extensions.
 const COMPANIONS: [(&str, &str); 6] = [
@@ -33,6 +35,21 @@ pub(super) fn library_around(file: &Path) -> Option<&Path> {
         LIBRARIES.split_whitespace().any(has_extension)
             || LIBRARY_NAMES.iter().any(|name| folder.ends_with(name))
     })
+}
+
+/// The files that symbolic links below these folders lead to. The index passes over most such links.
+pub(super) fn link_targets(folders: &[PathBuf]) -> HashSet<PathBuf> {
+    let (mut targets, mut folders) = (HashSet::new(), folders.to_vec());
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() => folders.push(entry.path()),
+                Ok(kind) if kind.is_symlink() => targets.extend(folder::existing(&entry.path())),
+                _ => {}
+            }
+        }
+    }
+    targets
 }
 
 /// For each folder listed so far, the names in lower case that may be companions.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::company::{Companions, library_around};
+use super::company::{Companions, library_around, link_targets};
 use super::journal::Entry;
 use super::transfer::is_taken;
 use super::{MoveOptions, Stay};
@@ -15,6 +15,7 @@ pub(super) struct Planner<'a> {
     scope: &'a Scope,
     options: &'a MoveOptions,
     companions: Companions,
+    link_targets: HashSet<PathBuf>,
     /// Files that others were moved for, and files that are to go. None may be both.
     keepers: HashSet<PathBuf>,
     spares: HashSet<PathBuf>,
@@ -25,8 +26,9 @@ pub(super) struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(scope: &'a Scope, options: &'a MoveOptions, earlier: Vec<Entry>) -> Self {
         let places = earlier.into_iter().map(|entry| entry.to).collect();
-        let (keepers, spares) = Default::default();
-        Self { scope, options, companions: Companions::default(), keepers, spares, places }
+        let (companions, keepers, spares) = Default::default();
+        let link_targets = link_targets(&[&scope.folders[..], &scope.keep].concat());
+        Self { scope, options, companions, link_targets, keepers, spares, places }
     }
 
     /// The place in the group of the keeper that a file may be moved for.
@@ -78,7 +80,7 @@ impl<'a> Planner<'a> {
             "it is edited".into()
         } else if file.offline {
             "it is offline".into()
-        } else if file.linked {
+        } else if file.linked || self.link_targets.contains(&real) {
             "it is a symbolic link, or one leads to it".into()
         } else if !paths.iter().all(is_named) {
             "it is outside the named folders".into()
