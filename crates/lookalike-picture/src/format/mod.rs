@@ -5,6 +5,7 @@ mod gif;
 mod heif;
 mod jpeg;
 mod jxl;
+mod lzw;
 mod plain;
 mod png;
 mod tiff;

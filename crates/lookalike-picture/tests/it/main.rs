@@ -3,6 +3,7 @@
 mod color;
 mod damage;
 mod files;
+mod gif;
 mod jpeg;
 mod kinds;
 mod large;

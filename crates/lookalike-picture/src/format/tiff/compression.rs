@@ -3,9 +3,9 @@
 use flate2::{Decompress, FlushDecompress};
 use hayro_ccitt::{DecodeSettings, EncodingMode};
 
-use super::lzw;
 use super::page::{Compression, Page, tag};
 use crate::format::jpeg;
+use crate::format::lzw;
 use crate::{Error, Result, memory};
 
 /// Holds zlib's tables, which are costly to make for each of thousands of strips.
@@ -44,7 +44,7 @@ impl<'a> Decompressor<'a> {
         let out = &mut buffer[lzw::START..length - lzw::SLACK];
         let filled = match self.page.compression {
             Compression::None => std::io::Read::read(&mut chunk, out).unwrap_or_default(),
-            Compression::Lzw => lzw::decode(chunk, &mut buffer[..length]),
+            Compression::Lzw => lzw::decode_tiff(chunk, &mut buffer[..length]),
             Compression::Deflate => self.deflate(chunk, out),
             Compression::PackBits => pack_bits(chunk, out),
             Compression::Jpeg => self.jpeg(chunk, out)?,

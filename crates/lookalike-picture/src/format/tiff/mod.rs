@@ -4,7 +4,6 @@
 //! handled here and most decompression is left to libraries.
 
 mod compression;
-mod lzw;
 mod page;
 mod samples;
 
