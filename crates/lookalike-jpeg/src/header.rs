@@ -107,6 +107,11 @@ impl Header {
         self.height.into()
     }
 
+    /// Whether the coefficients come in several passes, and so must all be held to be read.
+    pub fn is_progressive(&self) -> bool {
+        self.progressive
+    }
+
     /// Luma alone, or Y, Cb and Cr.
     pub fn components(&self) -> &[Component] {
         &self.components

@@ -88,12 +88,15 @@ impl File {
     /// The picture at a size as displayed.
     pub fn picture(&self, bytes: &[u8], size: (u32, u32)) -> Result<Arc<Picture>> {
         let (width, height) = self.orientation.size(size);
+        // Turning a picture on its side copies it.
+        let turning = if self.orientation.transposes() { 6 } else { 0 };
+        let turning = turning * u64::from(width) * u64::from(height);
+        limits::check_picture(size.0, size.1, turning)?;
         let stored = match &self.decoder {
             Decoder::Jpeg(header, damage) => {
-                let rgb_bytes = 3 * u64::from(width) * u64::from(height);
-                limits::check_picture(size.0, size.1, rgb_bytes)?;
-                // Coefficients and planes are held before the pixels.
-                let _decoding = memory::DECODING.take(4 * rgb_bytes);
+                let needed = jpeg::picture_bytes(header, width, height);
+                limits::check_picture(self.info.width, self.info.height, needed)?;
+                let _decoding = memory::DECODING.take(needed);
                 Arc::new(noting(damage, guarded(|| jpeg::picture(header, bytes, width, height))?))
             }
             Decoder::Raster(raster) => match raster.at_least(bytes, (width, height))? {
@@ -104,6 +107,7 @@ impl File {
         if self.orientation.is_upright() && self.transform.is_none() {
             return Ok(stored);
         }
+        let _turning = memory::DECODING.take(turning);
         let upright = self.orientation.picture(Arc::unwrap_or_clone(stored));
         Ok(Arc::new(self.transform.iter().fold(upright, |picture, to_srgb| to_srgb.apply(picture))))
     }

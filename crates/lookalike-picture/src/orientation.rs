@@ -30,6 +30,11 @@ impl Orientation {
         self == Self::default()
     }
 
+    /// Whether rows become columns.
+    pub fn transposes(self) -> bool {
+        self.transpose
+    }
+
     /// Followed by a quarter turn anticlockwise.
     pub fn then_turn(self) -> Self {
         Self { transpose: !self.transpose, flip_x: self.flip_y, flip_y: !self.flip_x }

@@ -75,7 +75,7 @@ impl Raster {
     ) -> Result<Arc<Picture>> {
         let rgb_bytes = |(width, height)| 3 * u64::from(width) * u64::from(height);
         let result_bytes = rgb_bytes(wanted.unwrap_or(self.size));
-        limits::check_picture(self.size.0, self.size.1, result_bytes)?;
+        limits::check_picture(self.size.0, self.size.1, self.memory + result_bytes)?;
         let _decoding = memory::DECODING.take(self.memory + result_bytes);
         let whole_bytes = rgb_bytes(self.size);
         let keep = whole_bytes <= MAX_KEPT_BYTES && (wanted.is_none() || !self.uncompressed);

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::file::{File, MAX_HALVINGS, cached};
 use crate::picture::fit;
-use crate::{Info, Metadata, Picture, Planes, Region, Result, SMALL_SIDE, dct, resample};
+use crate::{Error, Info, Metadata, Picture, Planes, Region, Result, SMALL_SIDE, dct, resample};
 
 /// One picture, from a file's bytes or from pixels. Views are made when first asked for.
 ///
@@ -164,7 +164,14 @@ impl Part {
     fn at_least(&self, side: u32) -> Result<Picture> {
         let Region { x, y, width, height } = self.region;
         let spare = width.max(height) / side.max(SMALL_SIDE) / 2;
-        let picture = self.file.halved(&self.bytes, spare.max(1).ilog2().min(MAX_HALVINGS))?;
+        let mut times = spare.max(1).ilog2().min(MAX_HALVINGS);
+        let picture = loop {
+            match self.file.halved(&self.bytes, times) {
+                // Less detail serves any view but the one at full size.
+                Err(Error::TooLarge(_)) if side != u32::MAX && times < MAX_HALVINGS => times += 1,
+                picture => break picture?,
+            }
+        };
         let span = |start: u32, length: u32, from: u32, to: u32| {
             let scale = |at| (f64::from(at) * f64::from(to) / f64::from(from)).round() as u32;
             let first = scale(start).min(to - 1);

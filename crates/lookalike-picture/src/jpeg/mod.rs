@@ -35,6 +35,22 @@ pub(crate) fn picture(
     Ok((ycbcr::join(&y, &cb, &cr), damage))
 }
 
+/// The most memory that [`picture`] holds at once.
+pub(crate) fn picture_bytes(header: &Header, width: u32, height: u32) -> u64 {
+    let scales = Scale::for_picture(header, [width as usize, height as usize]);
+    let (mut coefficients, mut samples) = (0, 0);
+    for (component, scale) in header.components().iter().zip(scales) {
+        let blocks = component.blocks[0] as u64 * component.blocks[1] as u64;
+        // Of a sequential file's block, only the DC and the place in the file are kept.
+        let kept = if header.is_progressive() { 2 * scale.coefficients as u64 } else { 6 };
+        coefficients += blocks * kept;
+        samples = samples.max(blocks * scale.side.pow(2) as u64);
+    }
+    // Three planes are made one by one. The coefficients then give way to the pixels.
+    let planes = 3 * u64::from(width) * u64::from(height);
+    planes + planes.max(coefficients + samples)
+}
+
 /// For each block of luma, the DC (0 to 2040) and the first three AC in zigzag order, as they
 /// are once the picture is turned by its EXIF `orientation`. Blocks stay in their stored order.
 pub(crate) fn luma_coefficients(

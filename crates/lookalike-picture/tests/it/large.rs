@@ -2,7 +2,7 @@
 
 use heifer_isobmff::HeifFile;
 use heifer_isobmff::writer::{HeifWriter, ImageSpec};
-use lookalike_picture::{Error, Source, limits};
+use lookalike_picture::{Error, Region, Source, limits};
 
 use crate::files::{deflate, encode, mean_difference, png_chunk, read, scene, shared};
 
@@ -33,6 +33,18 @@ fn a_picture_too_large_to_hold_still_has_its_small_views() {
     let row = [[255; 96], [0; 96]].concat();
     assert_eq!(source.small().unwrap().y.samples, row.repeat(192));
     assert!(matches!(source.picture(), Err(Error::TooLarge(_))));
+}
+
+#[test]
+fn a_jpeg_too_large_for_the_budget_is_refused_only_at_full_size() {
+    let mut file = encode(&scene(64, 64), "jpg");
+    let frame = file.windows(5).position(|bytes| bytes == [0xFF, 0xC0, 0, 17, 8]).unwrap();
+    file[frame + 5..][..4].copy_from_slice([12_240, 16_320].map(u16::to_be_bytes).as_flattened());
+    file.resize(8 << 20, 0);
+    let source = Source::from_bytes(file).unwrap();
+    assert!(matches!(source.picture(), Err(Error::TooLarge(_))));
+    let corner = source.region(Region { x: 0, y: 0, width: 64, height: 64 }).unwrap();
+    assert_eq!(corner.small().unwrap().y.width, 192);
 }
 
 #[test]
