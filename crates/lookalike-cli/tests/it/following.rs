@@ -29,6 +29,17 @@ fn added_changed_deleted_and_moved_files_are_followed() {
 }
 
 #[test]
+fn a_move_out_of_a_folder_that_is_not_looked_at_leaves_no_stale_path() {
+    let library = Library::indexed(2);
+    library.draw("query.png", 0);
+    library.rename("photos/0.jpg", "sorted/0.jpg");
+    assert_eq!(counts(&library.one("index sorted")), "images=2 moved=1");
+    assert_eq!(library.paths(&library.json("search query.png -k 1")), ["sorted/0.jpg"]);
+    library.rename("photos", "sorted/rest");
+    assert_eq!(counts(&library.one("index")), "images=2 moved=1 unchanged=1");
+}
+
+#[test]
 fn swapped_names_are_not_described_again() {
     let library = Library::indexed(2);
     library.rename("photos/0.jpg", "spare");
@@ -97,6 +108,12 @@ fn pipes_and_devices_are_reported_and_not_opened() {
         ["photos/pipe.jpg", "photos/zero.png"]
     );
     assert!(library.refusal("search photos/pipe.jpg").contains("pipe"));
+    assert_eq!(library.one("status")["skipped"], report["skipped"]);
+
+    fs::remove_file(library.path("photos/pipe.jpg")).unwrap();
+    fs::remove_file(library.path("photos/zero.png")).unwrap();
+    library.draw("photos/zero.png", 1);
+    assert_eq!(library.one("index --strict")["added"], 1);
 }
 
 #[test]
@@ -129,6 +146,26 @@ fn exclusions_are_remembered_until_they_are_reset() {
     );
     assert_eq!(library.one("index photos --reset-exclusions")["images"], 6);
     assert!(library.refusal("index photos --exclude a[").contains("a["));
+}
+
+#[test]
+fn an_exclusion_may_be_a_path_but_never_matches_by_the_folders_above() {
+    let library = Library::of(1);
+    library.draw("photos/private/1.jpg", 1);
+    symlink(library.path("photos"), library.path("alias")).unwrap();
+    let through_link = library.path("alias/private").display().to_string();
+    let images = |pattern: &str| {
+        library.one(&format!("index photos --reset-exclusions --exclude {pattern}"))["images"]
+            .clone()
+    };
+    for pattern in
+        ["photos/private", "./photos/private/", &through_link, "*/private/*", "**/photos/private"]
+    {
+        assert_eq!(images(pattern), 1, "{pattern}");
+    }
+    for pattern in ["*photos*", "*/photos/*"] {
+        assert_eq!(images(pattern), 2, "{pattern}");
+    }
 }
 
 #[test]

@@ -89,6 +89,26 @@ fn a_drive_inside_a_folder_may_be_unplugged() {
 }
 
 #[test]
+fn a_folder_mounted_from_the_same_drive_may_be_unmounted() {
+    let library = Library::of(1);
+    library.draw("share/1.jpg", 1);
+    fs::create_dir(library.path("photos/share")).unwrap();
+    // The mount ends with its namespace.
+    let mounted = |program: &str| {
+        let script = "mount --bind share photos/share && exec \"$0\" index photos";
+        let mut command = library.command_of("unshare", "--map-root-user --mount sh -c");
+        command.args([script, program]).output().is_ok_and(|run| run.status.success())
+    };
+    if !mounted("true") {
+        return eprintln!("skipped: this user cannot mount");
+    }
+    assert!(mounted(env!("CARGO_BIN_EXE_lookalike")));
+    assert_eq!(counts(&library.one("index")), "images=2 unchanged=1 offline=1");
+    fs::remove_dir(library.path("photos/share")).unwrap();
+    assert_eq!(counts(&library.one("index")), "images=2 unchanged=1 offline=1");
+}
+
+#[test]
 fn what_cannot_be_read_is_kept_and_tried_again() {
     let library = Library::of(2);
     library.draw("photos/private/2.jpg", 2);

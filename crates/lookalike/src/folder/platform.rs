@@ -2,6 +2,20 @@
 
 pub(crate) use system::*;
 
+/// Whether something is mounted at a folder, even a part of the drive that its parent is on.
+#[cfg(target_os = "linux")]
+pub(crate) fn is_mounted(folder: &std::path::Path) -> bool {
+    use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
+    statx(CWD, folder, AtFlags::empty(), StatxFlags::empty())
+        .is_ok_and(|status| status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
+}
+
+/// Other systems mount only whole drives, which their device numbers give away.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn is_mounted(_folder: &std::path::Path) -> bool {
+    false
+}
+
 #[cfg(unix)]
 mod system {
     use std::ffi::OsStr;

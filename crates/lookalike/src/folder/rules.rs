@@ -37,16 +37,33 @@ const SYSTEM_FOLDERS: [&str; 14] = [
 pub(crate) struct Exclusion {
     root: PathBuf,
     matcher: GlobMatcher,
+    /// Whether the pattern may speak of the folders above `root`.
+    reaches_up: bool,
 }
 
 impl Exclusion {
-    /// The pattern is tried on the whole path, and on each tail of the path below `root`.
+    /// The pattern is tried on each tail of the path below `root`, and with a leading `/` on all of
+    /// that. One with a `/` is tried on the whole path too, unless `root` alone would satisfy it.
     pub fn new(root: PathBuf, pattern: &str) -> Result<Self> {
         let trimmed = pattern.trim_start_matches("./").trim_end_matches('/');
         let glob = GlobBuilder::new(trimmed).build().map_err(|error| {
             Error::invalid(error.to_string(), "write a pattern like `*.png` or `2019/scans`")
         })?;
-        Ok(Self { root, matcher: glob.compile_matcher() })
+        let matcher = glob.compile_matcher();
+        let reaches_up = trimmed.contains('/') && !matcher.is_match(root.join("\0"));
+        Ok(Self { root, matcher, reaches_up })
+    }
+
+    /// A pattern that starts with a path to `root`, as a shell completes it, with `/` in place of
+    /// that path. It then holds from any working folder, and after the folder has moved.
+    pub fn anchored(root: &Path, pattern: &str) -> String {
+        let rests = pattern.match_indices('/').map(|(at, _)| pattern.split_at(at));
+        let mut rests = rests.filter(|(start, rest)| {
+            *start != "."
+                && *rest != "/"
+                && super::existing(start.as_ref()).is_ok_and(|p| p == root)
+        });
+        rests.next_back().map_or(pattern, |(_, rest)| rest).into()
     }
 
     fn matches(&self, path: &Path) -> bool {
@@ -56,7 +73,9 @@ impl Exclusion {
             components.next();
             Some(components.as_path()).filter(|rest| !rest.as_os_str().is_empty())
         });
-        tails.chain([path]).any(|tail| self.matcher.is_match(tail))
+        let anchored = Path::new("/").join(below);
+        let mut forms = tails.chain([anchored.as_path()]).chain(self.reaches_up.then_some(path));
+        forms.any(|form| self.matcher.is_match(form))
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct Found {
 /// What one folder holds, less what the rules leave out.
 pub(crate) struct Listing {
     pub volume: i64,
-    /// Differs when another folder takes this one's place.
+    /// Differs when another folder takes this one's place. It is odd if the folder is mounted.
     pub identity: i64,
     /// Whether it holds nothing at all, not even hidden things.
     pub empty: bool,
@@ -83,7 +83,8 @@ impl Listing {
         let inode = platform::inode(metadata, || path.into());
         Self {
             volume: volumes.of(path, metadata),
-            identity: inode as i64 ^ nanoseconds(metadata.created()),
+            identity: (inode as i64 ^ nanoseconds(metadata.created())) << 1
+                | i64::from(platform::is_mounted(path)),
             empty: true,
             files: Vec::new(),
             troubles: Vec::new(),

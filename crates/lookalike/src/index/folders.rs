@@ -30,13 +30,19 @@ pub(super) fn rules(on: &Connection) -> Result<Rules> {
     })
 }
 
-/// Follows a folder from now on. One that a followed folder already reaches needs no row of its
+/// Follows folders from now on. One that a followed folder already reaches needs no row of its
 /// own unless it has its own exclusions, and so can later be deleted without seeming offline.
-pub(super) fn follow(on: &Connection, folder: &Path, needs_row: bool) -> Result<()> {
-    run(on, "DELETE FROM root WHERE path = ? AND forgotten", [folder_key(folder)])?;
-    let rules = rules(on)?;
-    if needs_row || !rules.roots.iter().any(|root| rules.reaches(root, folder)) {
-        run(on, "INSERT OR IGNORE INTO root (path) VALUES (?)", [folder_key(folder)])?;
+pub(super) fn follow(on: &Connection, folders: &[PathBuf], needs_row: bool) -> Result<()> {
+    let mut rules = rules(on)?;
+    for folder in folders {
+        if rules.forgotten.remove(folder) {
+            run(on, "DELETE FROM root WHERE path = ?", [folder_key(folder)])?;
+        }
+        let reaches = |above: &Path| rules.roots.contains(above) && rules.reaches(above, folder);
+        if needs_row || !folder.ancestors().any(reaches) {
+            run(on, "INSERT OR IGNORE INTO root (path) VALUES (?)", [folder_key(folder)])?;
+            rules.roots.insert(folder.clone());
+        }
     }
     Ok(())
 }

@@ -25,7 +25,7 @@ CREATE TABLE directory (
     id INTEGER PRIMARY KEY,
     path BLOB NOT NULL UNIQUE,
     volume INTEGER,
-    identity INTEGER,
+    identity INTEGER, -- differs for another folder at the same path; odd if it was mounted there
     offline TEXT -- why; empty below the folder that has the reason; NULL if online
 );
 

@@ -10,9 +10,10 @@ use super::analysis::{Analysis, is_passing, ready};
 use super::batch::{in_batches, lock};
 use super::fill::is_due_for_fitting;
 use super::scan::{Plan, Task};
-use crate::folder::{Found, read_picture};
+use crate::folder::{Found, Stamp, read_picture};
 use crate::index::Index;
 use crate::index::catalogue::{count, run};
+use crate::index::files::File;
 use crate::{ContentHash, Error, Progress, Result, Unit};
 
 enum Outcome {
@@ -118,7 +119,7 @@ impl Recorder<'_> {
                    ON CONFLICT (directory, name) DO UPDATE
                    SET (size, modified, changed, volume, inode, link, listed, retry, content, reason, kind)
                      = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)";
-        let crate::folder::Stamp { size, modified, changed, volume, inode } = stamp;
+        let Stamp { size, modified, changed, volume, inode } = stamp;
         let name = name.as_encoded_bytes();
         let values = params![
             task.directory,
@@ -180,9 +181,22 @@ impl Recorder<'_> {
             (Some(_), None) => {
                 self.report.changed += u64::from(self.changed.insert((stamp.volume, stamp.inode)));
             }
-            (None, None) => self.report.added += u64::from(!is_link),
+            (None, None) if is_link => self.report.moved += drop_old_name(on, content, stamp)?,
+            (None, None) => self.report.added += 1,
         }
         Ok(content)
+    }
+}
+
+/// Drops a file's first name if that is gone, and gives the number dropped. The file has then been
+/// moved from a folder that this update does not look at, or that seems offline.
+fn drop_old_name(on: &Connection, content: u32, stamp: Stamp) -> Result<u64> {
+    let same_file = "content = ? AND file.volume = ? AND inode = ? LIMIT 1";
+    match File::matching(on, same_file, params![content, stamp.volume, stamp.inode])?.pop() {
+        Some(old) if old.path.try_exists().is_ok_and(|exists| !exists) => {
+            Ok(run(on, "DELETE FROM file WHERE id = ?", [old.id])? as u64)
+        }
+        _ => Ok(0),
     }
 }
 

@@ -53,15 +53,14 @@ pub(super) fn register(
 }
 
 fn register_folders(on: &Connection, update: &Update, scope: &Scope) -> Result<()> {
-    for folder in &scope.folders {
-        follow(on, folder, !update.exclude.is_empty())?;
-    }
+    follow(on, &scope.folders, !update.exclude.is_empty())?;
     for root in if scope.everything { roots(on)? } else { scope.folders.clone() } {
         if update.reset_exclusions {
             run(on, "DELETE FROM exclusion WHERE root = ?", [folder_key(&root)])?;
         }
         for pattern in &update.exclude {
-            Exclusion::new(root.clone(), pattern)?;
+            let pattern = Exclusion::anchored(&root, pattern);
+            Exclusion::new(root.clone(), &pattern)?;
             run(
                 on,
                 "INSERT OR IGNORE INTO exclusion VALUES (?, ?)",

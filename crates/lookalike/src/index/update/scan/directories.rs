@@ -20,6 +20,12 @@ struct Row {
     offline: Option<String>,
 }
 
+impl Row {
+    fn was_mounted(&self) -> bool {
+        self.identity.is_some_and(|identity| identity & 1 == 1)
+    }
+}
+
 struct Directory {
     id: i64,
     /// As the catalogue has it.
@@ -67,12 +73,13 @@ impl Directories {
         listing: &Listing,
         named: bool,
     ) -> Result<Option<i64>> {
-        let Row { volume, identity, .. } = self.directory(path).stored.clone().unwrap_or_default();
+        let stored = self.directory(path).stored.clone().unwrap_or_default();
+        let Row { volume, identity, .. } = stored;
         let other_volume = volume.filter(|&old| {
             old != listing.volume && !self.renamed_volumes.contains(&(old, listing.volume))
         });
         if listing.empty && identity.is_some() {
-            let replaced = named && identity != Some(listing.identity);
+            let replaced = (named || stored.was_mounted()) && identity != Some(listing.identity);
             if (other_volume.is_some() || replaced || is_mount_point(path))
                 && has_known_pictures(on, path)?
             {
@@ -83,7 +90,8 @@ impl Directories {
             if !holds_known_pictures(on, path, path)? {
                 self.go_offline(
                     path,
-                    "a different drive is there; `lookalike forget` it to index that one",
+                    "a different drive is there; connect the right one, or `lookalike forget` the \
+                     folder and index it afresh",
                 );
                 return Ok(None);
             }
@@ -122,7 +130,7 @@ impl Directories {
     }
 
     /// The known directories below `start` that the scan did not come to. One that has vanished,
-    /// and was on another drive than its parent, is offline instead.
+    /// and was mounted or on another drive than its parent, is offline instead.
     pub fn gone(&mut self, start: &Path) -> Vec<i64> {
         let below =
             self.by_path.range(start.to_owned()..).take_while(|(path, _)| path.starts_with(start));
@@ -132,7 +140,9 @@ impl Directories {
         for path in &unseen {
             let mounted =
                 path.parent().and_then(|parent| volume(self, parent)).zip(volume(self, path));
-            let unplugged = mounted.is_some_and(|(outer, own)| outer != own) && !path.exists();
+            let bound = self.by_path[path].stored.as_ref().is_some_and(Row::was_mounted);
+            let unplugged =
+                (bound || mounted.is_some_and(|(outer, own)| outer != own)) && !path.exists();
             if unplugged && !self.is_done(path) {
                 self.go_offline(path, ABSENT);
             }

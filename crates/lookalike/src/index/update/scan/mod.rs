@@ -101,9 +101,7 @@ impl Scanner<'_> {
                 return Ok(false);
             }
         };
-        let named = !whole
-            || self.rules.roots.contains(path)
-            || self.scope.folders.iter().any(|f| f == path);
+        let named = !whole || self.rules.roots.contains(path) || self.scope.names(path);
         let Some(id) = self.directories.arrive(self.on, path, listing, named)? else {
             return Ok(false);
         };
@@ -123,7 +121,12 @@ impl Scanner<'_> {
                 self.directories.go_offline(&path.join(name), reason);
             }
         }
-        self.plan.skipped.extend(listing.reportable(path));
+        for skipped in listing.reportable(path) {
+            if !self.directories.is_known(&skipped.path) {
+                self.plan.unusable.push((id, !whole, skipped.clone()));
+            }
+            self.plan.skipped.push(skipped);
+        }
         self.plan.compare(self.on, (id, path), listing, listed, whole)?;
         Ok(true)
     }

@@ -47,6 +47,8 @@ pub(in crate::index) struct Plan {
     pub lost: Vec<Known>,
     pub lost_directories: Vec<i64>,
     pub skipped: Vec<Skipped>,
+    /// Pipes, dead links and the like, with their directory and whether the user named them.
+    pub(super) unusable: Vec<(i64, bool, Skipped)>,
     /// The content, volume and inode of each picture that is as it was.
     pub unchanged: Vec<(u32, i64, i64)>,
     pub moved: u64,
@@ -113,6 +115,12 @@ impl Plan {
     pub(super) fn store_without_reading(&mut self, on: &Connection) -> Result<()> {
         self.altered =
             !(self.tasks.is_empty() && self.lost.is_empty() && self.restamped.is_empty());
+        let sql = "INSERT INTO file VALUES (NULL, ?1, ?2, 0, 0, 0, 0, 0, 0, ?3, 1, NULL, ?4, NULL)
+                   ON CONFLICT (directory, name) DO UPDATE SET reason = ?4, retry = 1, kind = NULL";
+        for (directory, listed, Skipped { path, reason }) in self.unusable.drain(..) {
+            let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+            run(on, sql, params![directory, name, listed, reason])?;
+        }
         let provable = |file: &mut Known| {
             file.content.is_some() && !file.retry && !file.link && !file.stamp.is_coarse()
         };

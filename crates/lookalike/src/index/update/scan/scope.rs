@@ -17,6 +17,7 @@ use crate::{Error, Result};
 pub(in crate::index) struct Scope {
     /// Whether it is all that the index knows.
     pub everything: bool,
+    /// Sorted.
     pub folders: Vec<PathBuf>,
     /// Single files, by folder.
     pub files: BTreeMap<PathBuf, BTreeSet<OsString>>,
@@ -46,7 +47,8 @@ impl Scope {
 
     /// Resolved paths that may be gone by now; with none, everything.
     pub fn known(paths: &[PathBuf]) -> Self {
-        let folders = paths.iter().filter(|path| !path.is_file()).cloned().collect();
+        let mut folders: Vec<_> = paths.iter().filter(|path| !path.is_file()).cloned().collect();
+        folders.sort();
         Self { everything: paths.is_empty(), folders, ..Self::default() }
     }
 
@@ -72,7 +74,12 @@ impl Scope {
         self.everything
             || names.zip(path.file_name()).is_some_and(|(names, name)| names.contains(name))
             || self.files.contains_key(path)
-            || self.folders.iter().any(|folder| path.starts_with(folder))
+            || path.ancestors().any(|above| self.names(above))
+    }
+
+    /// Whether a folder is one of its own, and not only inside one.
+    pub fn names(&self, folder: &Path) -> bool {
+        self.folders.binary_search_by(|own| own.as_path().cmp(folder)).is_ok()
     }
 
     fn add(&mut self, path: PathBuf) {
