@@ -29,8 +29,8 @@ EXACT_PEERS = ["Flat", "SQ8", "SQ8_direct_signed"]
 APPROXIMATE_PEERS = [
     ("HNSW32,SQ8", "efSearch", [""]),
     ("IVF4096,SQ8", "nprobe", [""]),
-    ("IVF4096,PQ64x4fs,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (5, 10, 20)]),
-    ("IVF4096,PQ64x4fsr,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (3, 5, 10)]),
+    ("IVF4096,PQ64x4fs,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (10, 20, 40)]),
+    ("IVF4096,PQ64x4fsr,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (10, 20, 40)]),
 ]
 
 Floats = NDArray[np.float32]
