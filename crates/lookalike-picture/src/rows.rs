@@ -18,6 +18,8 @@ pub(crate) struct Rows<'a> {
     transform: Option<&'a Transform>,
     count: u32,
     converted: Vec<u8>,
+    /// Whether the reducers get blue first, which is cheaper to put right once they are done.
+    blue_first: bool,
     whole: Option<Vec<u8>>,
     reducers: Vec<Reducer>,
 }
@@ -41,7 +43,8 @@ impl<'a> Rows<'a> {
         let reducers = reduced.iter().map(reducer).collect();
         let whole = whole.then(|| memory::zeroed(3 * width as usize * height as usize));
         let whole = whole.transpose()?;
-        Ok(Self { width, height, transform, count: 0, converted: Vec::new(), whole, reducers })
+        let (converted, blue_first) = (Vec::new(), false);
+        Ok(Self { width, height, transform, count: 0, converted, blue_first, whole, reducers })
     }
 
     /// The size that the header promised.
@@ -60,6 +63,10 @@ impl<'a> Rows<'a> {
             (Layout::Cmyk, Some(Transform::Cmyk(inks))) => {
                 inks.transform(&row[..4 * width], &mut self.converted).expect("as many pixels");
                 &self.converted
+            }
+            (Layout::Bgr, _) if self.whole.is_none() => {
+                self.blue_first = true;
+                &row[..3 * width]
             }
             _ => layout.convert(level, row, &mut self.converted),
         };
@@ -90,9 +97,17 @@ impl<'a> Rows<'a> {
             let layout = Layout::of_channels(grey.len() / self.width as usize);
             (self.count..self.height).for_each(|_| self.push(&layout, &grey));
         }
+        let reduced = |reducer: Reducer| {
+            let picture = reducer.finish();
+            let ((width, height), mut rgb) = (picture.size(), picture.into_rgb());
+            if self.blue_first {
+                rgb.as_chunks_mut::<3>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+            }
+            Picture::new(width, height, rgb).expect("as many pixels")
+        };
         Ok(Decoded {
             whole: self.whole.map(|rgb| Picture::new(self.width, self.height, rgb)).transpose()?,
-            reduced: self.reducers.into_iter().map(Reducer::finish).collect(),
+            reduced: self.reducers.into_iter().map(reduced).collect(),
             damage,
         })
     }

@@ -51,7 +51,7 @@ fn a_jpeg_too_large_for_the_budget_is_refused_only_at_full_size() {
 fn panoramas_read_whichever_way_they_lie() {
     for (width, height) in [(40_000, 64), (3, 40_000)] {
         let picture = scene(width, height);
-        for extension in ["jpg", "png", "tif"] {
+        for extension in ["jpg", "png", "tif", "bmp"] {
             let source = Source::from_bytes(encode(&picture, extension)).unwrap();
             let exact = Source::from_picture(picture.clone());
             let [found, exact] = [&source, &exact].map(|source| &source.small().unwrap().y.samples);
