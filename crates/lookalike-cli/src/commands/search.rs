@@ -76,6 +76,10 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
         min_similarity: arguments.min_similarity,
         include_self: !arguments.no_self,
     };
+    if let Some(file) = arguments.within.as_ref().filter(|path| path.is_file()) {
+        let problem = format!("{} is a file, not a folder to search in", file.display());
+        return Err(Error::invalid(problem, "give `--in` the folder that holds the pictures"));
+    }
     let index = context.index_for(arguments.within.as_slice())?;
     if let Some(folder) = &arguments.within {
         let update = Update { method: options.method.clone(), ..Update::folder(folder) };

@@ -123,6 +123,17 @@ fn a_full_disk_is_explained_and_the_next_run_finishes() {
 }
 
 #[test]
+fn a_search_needs_no_derived_file_to_be_written() {
+    let library = Library::indexed(6);
+    fs::remove_file(library.path("photos/2.jpg")).unwrap();
+    library.one("index");
+    let hits = library.json("search photos/0.jpg");
+    fs::remove_dir_all(library.path("index/lookalike.derived")).unwrap();
+    library.write("index/lookalike.derived", "in the way");
+    assert_eq!((hits.len(), library.json("search photos/0.jpg")), (5, hits));
+}
+
+#[test]
 fn a_second_writer_is_told_who_holds_the_index_and_waits() {
     let library = Library::indexed(2);
     library.write("index/lookalike.derived/writer.lock", "4242");

@@ -198,3 +198,9 @@ fn the_demo_finds_sunsets_and_leaves_the_index_alone() {
     assert!(hits.iter().all(|hit| hit["path"].as_str().unwrap().contains("sunset")));
     assert!(!library.path("index").exists());
 }
+
+#[test]
+fn a_file_is_no_folder_to_search_in() {
+    let library = Library::of(2);
+    assert!(library.refusal("search photos/0.jpg --in photos/1.jpg").contains("not a folder"));
+}

@@ -11,7 +11,7 @@ use super::methods::Held;
 use super::vector_file::{Column, VectorFile, remove_files};
 use crate::search::Space;
 use crate::vector::{RowSet, Table};
-use crate::{Method, Progress, Result, Spec};
+use crate::{Error, Method, Progress, Result, Spec};
 
 /// One method's vectors and the catalogue, as of the same moment. A row is a content's id.
 pub(crate) struct Snapshot<'a> {
@@ -34,10 +34,19 @@ impl Index {
             Some(columns) => columns,
             None => {
                 // Frozen again under the lock, so that the files cannot be ahead of the snapshot.
-                let _lock = Lock::files(&self.derived())?;
+                let lock = Lock::files(&self.derived());
                 connection.freeze()?;
                 (method, held) = self.resolve(&connection, spec)?;
-                held.iter().map(|held| self.column(&connection, held)).collect::<Result<_>>()?
+                let column = |held: &Held| {
+                    match lock.is_ok().then(|| self.column(&connection, held)) {
+                        // A drive that is full or read-only makes a search slower, and no more.
+                        None | Some(Err(Error::Io { .. })) => {
+                            Column::load(&connection, held.id, held.descriptor.layout())
+                        }
+                        Some(column) => column,
+                    }
+                };
+                held.iter().map(column).collect::<Result<_>>()?
             }
         };
         let live = columns.iter().map(|column| column.live.clone());

@@ -157,7 +157,8 @@ impl Index {
                        FROM descriptor ORDER BY place";
         let derived =
             self.derived().read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let files = derived.chain([self.folder.join(catalogue::FILE_NAME)]);
+        let catalogue = self.folder.join(catalogue::FILE_NAME);
+        let files = derived.chain([catalogue.with_extension("sqlite-wal"), catalogue]);
         Ok(Status {
             path: self.folder.clone(),
             images: count_images(&on, None)?,

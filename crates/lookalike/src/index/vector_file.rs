@@ -5,6 +5,7 @@
 //! that makes it live. So a reader's rows never change under it.
 #![allow(unsafe_code)]
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -47,6 +48,31 @@ pub(super) struct VectorFile<'a> {
     pub folder: &'a Path,
     pub descriptor: i64,
     pub layout: &'a Layout,
+}
+
+impl Column {
+    /// The same rows as [`VectorFile::open`] gives, read into memory.
+    pub fn load(connection: &Connection, descriptor: i64, layout: &Layout) -> Result<Self> {
+        let sql = "SELECT content, hash, bytes FROM vector JOIN content ON content.id = content
+                   WHERE descriptor = ?";
+        let mut stored: HashMap<u32, (u64, Vec<u8>)> = all(connection, sql, [descriptor], |row| {
+            Ok((row.get(0)?, (ContentHash(row.get(1)?).key(), row.get(2)?)))
+        })?;
+        stored.retain(|_, (_, bytes)| fits(layout, bytes));
+        let live = Arc::new(stored.keys().copied().collect());
+        let end = stored.keys().max().map_or(0, |last| last + 1);
+        let rows = (0..end).map(|row| match stored.remove(&row) {
+            Some((key, bytes)) => (key, bytemuck::pod_collect_to_vec(&bytes)),
+            None => (0, vec![0u32; layout.stride().unwrap_or(0)]),
+        });
+        let rows = Arc::new(Rows::new(layout.clone(), rows));
+        Ok(Self { state: State::latest(connection)?, rows, live })
+    }
+}
+
+/// Whether a stored vector has a length that the layout allows. `check` reports the others.
+fn fits(layout: &Layout, bytes: &[u8]) -> bool {
+    layout.stride().map_or(bytes.len().is_multiple_of(4), |words| 4 * words == bytes.len())
 }
 
 impl VectorFile<'_> {
@@ -118,9 +144,8 @@ impl VectorFile<'_> {
             let row: u32 = vector.get(1)?;
             let bytes = vector.get_ref(3)?.as_blob().map_err(rusqlite::Error::from)?;
             let stride = self.layout.stride().map(|words| 4 * words as u64);
-            if stride.map_or(!bytes.len().is_multiple_of(4), |stride| stride != bytes.len() as u64)
-            {
-                continue; // `check` reports it.
+            if !fits(self.layout, bytes) {
+                continue;
             }
             let start = stride.map_or(words.length, |stride| u64::from(row) * stride);
             let slot = Slot { key: ContentHash(vector.get(2)?).key(), start: start / 4 };
