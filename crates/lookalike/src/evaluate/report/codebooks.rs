@@ -16,7 +16,7 @@ pub(super) fn draw(books: &Codebooks) -> Result<String> {
     let mut html = String::from("<h3>Codebooks</h3>");
     for book in &books.colors {
         let words = &book.codewords;
-        let stripe = |word: usize, x: usize, _| words[word][x * words[word].len() / SIDE];
+        let stripe = |word: usize, _: usize, y: usize| words[word][y * words[word].len() / SIDE];
         html += &sheet(book.name, words.len(), SIDE, stripe)?;
     }
     if !books.patterns.is_empty() {
