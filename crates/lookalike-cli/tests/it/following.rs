@@ -217,6 +217,10 @@ fn watch_follows_changes_until_it_is_interrupted() {
     assert_eq!(next(), "images=3 added=1 unchanged=2 described=1");
     fs::remove_file(library.path("photos/0.jpg")).unwrap();
     assert_eq!(next(), "images=2 removed=1 unchanged=2");
+    library.rename("photos", "unplugged");
+    assert_eq!(next(), "images=2 offline=2");
+    library.rename("unplugged", "photos");
+    assert_eq!(next(), "images=2 unchanged=2");
     crate::faults::interrupt(&child);
     assert!(child.wait().unwrap().success());
 }

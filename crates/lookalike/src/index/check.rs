@@ -49,7 +49,7 @@ impl Index {
     fn inspect(&self, progress: &dyn Progress) -> Result<Check> {
         progress.start("checking", None, Unit::Items);
         let on = self.connect()?;
-        let first: String = on.pragma_query_value(None, "integrity_check", |row| row.get(0))?;
+        let first: String = on.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if first != "ok" {
             return Err(Error::DamagedIndex(
                 first.split_whitespace().collect::<Vec<_>>().join(" "),

@@ -9,7 +9,7 @@ use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::catalogue::FILE_NAME;
 use super::{Index, Report, Update};
-use crate::folder::{self, DERIVED_FOLDER};
+use crate::folder::{self, DERIVED_FOLDER, platform};
 use crate::{Error, Progress, Result};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -17,7 +17,9 @@ const TICK: Duration = Duration::from_millis(100);
 const SETTLE: Duration = Duration::from_millis(400);
 /// While changes go on, an update still comes this often.
 const PATIENCE: Duration = Duration::from_secs(5);
-/// Network drives and drives that come back send no events, so a rescan comes this often anyway.
+/// A folder or drive that comes back sends no event, so the folders are looked for this often.
+const ROLL_CALL: Duration = Duration::from_secs(1);
+/// Network drives send no events either, so a rescan comes this often anyway.
 const RESCAN: Duration = Duration::from_secs(60);
 
 impl Index {
@@ -36,6 +38,7 @@ impl Index {
         let mut round = || -> Result<()> {
             // Watching starts before the scan and afresh each time: a folder may have come back.
             let folders = if named.is_empty() { self.folders()? } else { named.clone() };
+            let present = places(&folders);
             let watcher = watcher(&folders, stirred.clone());
             if let (Err(error), None) = (&watcher, &last) {
                 progress.note(&format!("changes are noticed only by rescanning: {error}"));
@@ -50,7 +53,8 @@ impl Index {
             }
             last = Some(report);
             progress.rest();
-            wait(&stirred, RESCAN.max(10 * started.elapsed().min(RESCAN)), progress)
+            let longest = RESCAN.max(10 * started.elapsed().min(RESCAN));
+            wait(&stirred, || places(&folders) != present, longest, progress)
         };
         loop {
             match round() {
@@ -80,8 +84,23 @@ fn watcher(folders: &[PathBuf], stirred: Arc<AtomicBool>) -> notify::Result<Reco
     Ok(watcher)
 }
 
-/// Returns when changes have come and settled, or after `longest`.
-fn wait(stirred: &AtomicBool, longest: Duration, progress: &dyn Progress) -> Result<()> {
+/// The device and inode of each folder that is there.
+fn places(folders: &[PathBuf]) -> Vec<Option<(u64, u64)>> {
+    let place = |folder: &PathBuf| {
+        let metadata = folder.metadata().ok()?;
+        Some((platform::device(&metadata), platform::inode(&metadata, || folder.clone())))
+    };
+    folders.iter().map(place).collect()
+}
+
+/// Returns when changes have come and settled, when a folder has come or gone, or after `longest`.
+fn wait(
+    stirred: &AtomicBool,
+    came_or_went: impl Fn() -> bool,
+    longest: Duration,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let mut called = Instant::now();
     let mut due = Instant::now() + longest;
     let mut first_change = None;
     while Instant::now() < due {
@@ -90,6 +109,12 @@ fn wait(stirred: &AtomicBool, longest: Duration, progress: &dyn Progress) -> Res
         if stirred.swap(false, Ordering::Relaxed) {
             let now = Instant::now();
             due = (now + SETTLE).min(*first_change.get_or_insert(now) + PATIENCE);
+        }
+        if called.elapsed() >= ROLL_CALL {
+            if came_or_went() {
+                break;
+            }
+            called = Instant::now();
         }
     }
     Ok(())
