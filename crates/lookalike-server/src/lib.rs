@@ -125,7 +125,9 @@ impl Server {
             while !until.cancelled() {
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
-            [&app.indexing, &app.adding_method, &app.finding_copies].map(Activity::cancel);
+            for job in [&app.indexing, &app.adding_method, &app.finding_copies] {
+                job.cancel();
+            }
             drop(stop);
             let _ = tokio::time::timeout(GRACE, server).await;
             Ok(())

@@ -174,8 +174,8 @@ function card(hit, key, signal) {
       el("a", { href: linkWith({ view: hit.id }), title: hit.path }, thumbnail(hit, signal)),
       el(
         "span",
-        { class: "tag", title: "Similarity" },
-        `${hit.similarity.toFixed(2)}${hit.offline ? " · offline" : ""}`,
+        { class: "tag", title: "Score" },
+        `${hit.score.toFixed(2)}${hit.offline ? " · offline" : ""}`,
       ),
       el(
         "a",

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use lookalike::copies::MoveOptions;
-use lookalike::{Index, Result, Update};
+use lookalike::{Error, Index, Result, Update};
 use lookalike_server::{Options, Server};
 
 use super::method::MethodOption;
@@ -34,6 +34,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
     let Arguments { folders, host, port, method, move_to } = arguments;
     let update = Update { folders, method: method.spec()?, ..Update::default() };
     let holding = move_to.map_or_else(MoveOptions::default_folder, Ok)?;
+    let holding = std::path::absolute(&holding).map_err(Error::io("find", &holding))?;
     let index = context.index_for(&update.folders)?;
     serve(index, Options { host, port, update, holding }, context)
 }
