@@ -120,6 +120,24 @@ fn examples_regions_and_a_least_similarity_say_what_is_meant() {
 }
 
 #[test]
+fn a_least_similarity_loses_no_hit_that_is_ranked_low() {
+    let library = Library::indexed(60);
+    let several = "photos/0.jpg photos/1.jpg photos/2.jpg --unlike photos/3.jpg";
+    for query in (0..6).map(|seed| format!("photos/{seed}.jpg")).chain([several.into()]) {
+        let all = library.json(&format!("search {query} -k 60"));
+        let mut falling = numbers(&all, "similarity");
+        falling.sort_by(|a, b| b.total_cmp(a));
+        for k in [4, 6, 9] {
+            let least = (falling[k - 1] + falling[k]) / 2.0;
+            let mut near = all.clone();
+            near.retain(|hit| hit["similarity"].as_f64().unwrap() >= least);
+            let hits = library.json(&format!("search {query} -k {k} --min-similarity {least}"));
+            assert_eq!(library.paths(&hits), library.paths(&near), "{query}");
+        }
+    }
+}
+
+#[test]
 fn what_is_missing_gets_one_message_and_status_2() {
     let library = Library::of(2);
     assert!(library.refusal("search photos/0.jpg").contains("there is no index"));

@@ -13,7 +13,7 @@ use super::files::File;
 use super::snapshot::Snapshot;
 use super::{FileId, Index};
 use crate::folder::{self, Stamp, Volumes};
-use crate::search::{Query, Ranked, Space};
+use crate::search::{Query, RERANK_POOL, Ranked, Space};
 use crate::vector::Vector;
 use crate::{Error, Input, Method, Progress, Result, Spec, Unit, output};
 
@@ -170,14 +170,16 @@ impl<'a> Searcher<'a> {
         let SearchOptions { k, rerank, min_similarity, .. } = self.options;
         // While an update runs, some rows have no file; then more are asked for.
         let mut rows = k.saturating_add(like.len() + unlike.len());
+        // Similarity falls with rank only for a single example, and only past the re-ranked rows.
+        if min_similarity > 0.0 {
+            rows = rows.max(RERANK_POOL + 1);
+        }
         loop {
             let ranked = self.space.search(&query, rows, rerank);
             let hits = self.expand(&like, &unlike, &ranked)?;
-            let tail = &ranked[ranked.len() / 2..];
-            if hits.len() == k
-                || ranked.len() < rows
-                || tail.iter().all(|r| r.similarity < min_similarity)
-            {
+            let rest_too_far = query.is_single()
+                && ranked.last().is_some_and(|last| last.similarity < min_similarity);
+            if hits.len() == k || ranked.len() < rows || rest_too_far {
                 return Ok(hits);
             }
             rows = rows.saturating_mul(4);

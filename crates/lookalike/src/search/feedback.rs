@@ -8,7 +8,7 @@ const UNLIKE_WEIGHT: f32 = 0.5;
 
 impl Query {
     /// Whether it is one picture and no more.
-    pub(super) fn is_single(&self) -> bool {
+    pub(crate) fn is_single(&self) -> bool {
         self.like.len() == 1 && self.unlike.is_empty()
     }
 }
