@@ -30,6 +30,15 @@ fn every_classifier_learns_plain_classes() {
 }
 
 #[test]
+fn lda_refuses_examples_that_show_no_spread() {
+    let library = Library::new();
+    draw_class(&library, "set/red", 0, 0..1);
+    draw_class(&library, "set/green", 1, 0..1);
+    let refusal = library.refusal("classify set/red --examples set --classifier lda");
+    assert!(refusal.contains("only one example of each class"));
+}
+
+#[test]
 fn a_saved_classifier_gives_the_same_labels() {
     let library = three_classes();
     draw_class(&library, "new", 1, 10..11);

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::points::{Affine, Points, likeliest, principal_axes};
-use crate::Result;
+use crate::{Error, Result};
 
 /// Directions of less variance than this, in a matrix of correlations, are rounding noise. Every
 /// histogram has one, since it sums to 1.
@@ -11,6 +11,11 @@ const LEAST_VARIANCE: f64 = 1e-8;
 
 /// The map from a point to each class's log-likelihood, up to a constant.
 pub(super) fn fit(points: &Points, classes: &[u32], count: u32) -> Result<Affine> {
+    let freedom = (classes.len() - count as usize) as f64;
+    if freedom == 0.0 {
+        let problem = "`lda` cannot learn from only one example of each class";
+        return Err(Error::invalid(problem, "add examples, or use `--classifier knn`"));
+    }
     let (centre, _) = points.moments(points.iter());
     let means: Vec<_> = (0..count).map(|c| points.moments(points.in_class(classes, c)).0).collect();
     let mut residuals = points.matrix();
@@ -18,7 +23,6 @@ pub(super) fn fit(points: &Points, classes: &[u32], count: u32) -> Result<Affine
         residual -= &means[class as usize];
     }
     let scales = residuals.column_variance().map(|v| if v > 0.0 { v.sqrt().recip() } else { 1.0 });
-    let freedom = (classes.len() - count as usize).max(1) as f64;
     residuals.column_iter_mut().for_each(|mut residual| residual.component_mul_assign(&scales));
     residuals /= freedom.sqrt();
 
