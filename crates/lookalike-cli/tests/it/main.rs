@@ -10,6 +10,7 @@ mod faults;
 mod following;
 mod labels;
 mod library;
+mod models;
 #[cfg(unix)]
 mod moves;
 #[cfg(unix)]

@@ -55,9 +55,12 @@ impl Index {
             let found = held
                 .iter()
                 .find(|held| held.descriptor.id() == descriptor.id() && held.is_current());
-            let missing = || Error::MissingMethod {
-                index: self.folder.clone(),
-                method: descriptor.id().into(),
+            let missing = || {
+                // Beside another setting of the method, its bare name would mean that setting.
+                let prefix = format!("{}:", descriptor.id());
+                let ambiguous = ids.iter().any(|id| id.starts_with(&prefix));
+                let method = if ambiguous { spec.to_string() } else { descriptor.id().into() };
+                Error::MissingMethod { index: self.folder.clone(), method }
             };
             let found = found.ok_or_else(missing)?;
             *descriptor = found.descriptor.clone();

@@ -1,6 +1,7 @@
 //! Fits the models that are due, and makes whatever a content lacks.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use rusqlite::{Connection, params};
 
@@ -23,6 +24,20 @@ pub(super) struct Filled {
     pub skipped: Vec<Skipped>,
 }
 
+impl Filled {
+    /// Reports a content that gave no vector. Unless that may pass, or it has other vectors, its
+    /// files are no longer counted as pictures.
+    fn refuse(&mut self, on: &Connection, content: u32, path: PathBuf, why: &Error) -> Result<()> {
+        if !is_passing(why) {
+            let sql = "UPDATE file SET content = NULL, reason = ?1 WHERE content = ?2
+                       AND NOT EXISTS (SELECT 1 FROM vector WHERE content = ?2)";
+            self.refused += run(on, sql, params![why.reason(), content])? as u64;
+        }
+        self.skipped.push(Skipped { path, reason: why.reason() });
+        Ok(())
+    }
+}
+
 /// Whether a descriptor has no model, or one fitted on a sample that was short of its bound and
 /// on at most half of this many pictures.
 pub(super) fn is_due_for_fitting(held: &Held, contents: u64) -> bool {
@@ -34,10 +49,10 @@ pub(super) fn is_due_for_fitting(held: &Held, contents: u64) -> bool {
 
 pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
     let mut connection = index.connect()?;
-    fit_models(index, &mut connection, progress)?;
+    let mut filled = Filled::default();
+    fit_models(index, &mut connection, &mut filled, progress)?;
     let held = index.held(&connection)?;
     let mut gaps = gaps(&connection, &held)?;
-    let mut filled = Filled::default();
     if gaps.is_empty() {
         return Ok(filled);
     }
@@ -69,27 +84,16 @@ pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
         progress,
         work,
         |_| (),
-        |on, &(content, _), result| {
-            let failure = match result {
-                None => None,
-                Some((path, Ok(analysis))) => {
-                    analysis.store(on, content)?;
-                    filled.described += 1;
-                    analysis.failure.map(|error| (path, error))
-                }
-                Some((path, Err(error))) => {
-                    if !is_passing(&error) {
-                        let sql = "UPDATE file SET content = NULL, reason = ?1 WHERE content = ?2
-                               AND NOT EXISTS (SELECT 1 FROM vector WHERE content = ?2)";
-                        filled.refused += run(on, sql, params![error.reason(), content])? as u64;
-                    }
-                    Some((path, error))
-                }
-            };
-            filled
-                .skipped
-                .extend(failure.map(|(path, error)| Skipped { path, reason: error.reason() }));
-            Ok(())
+        |on, &(content, _), result| match result {
+            None => Ok(()),
+            Some((path, Ok(analysis))) => {
+                analysis.store(on, content)?;
+                filled.described += 1;
+                let skipped = |error: Error| Skipped { path, reason: error.reason() };
+                filled.skipped.extend(analysis.failure.map(skipped));
+                Ok(())
+            }
+            Some((path, Err(error))) => filled.refuse(on, content, path, &error),
         },
     )?;
     if filled.refused > 0 {
@@ -129,7 +133,12 @@ fn at_hand(on: &Connection, content: u32) -> Result<Option<(File, ContentHash)>>
 
 /// A new model replaces the old one and its vectors, so it is fitted only while every picture is
 /// at hand to be described again.
-fn fit_models(index: &Index, connection: &mut Connection, progress: &dyn Progress) -> Result<()> {
+fn fit_models(
+    index: &Index,
+    connection: &mut Connection,
+    filled: &mut Filled,
+    progress: &dyn Progress,
+) -> Result<()> {
     let contents = count(connection, "SELECT count(*) FROM content", [])?;
     let mut due = index.held(connection)?;
     due.retain(|held| is_due_for_fitting(held, contents));
@@ -141,7 +150,7 @@ fn fit_models(index: &Index, connection: &mut Connection, progress: &dyn Progres
     let (mut sample, mut all_at_hand) = (Vec::new(), true);
     for content in ids {
         match at_hand(connection, content)? {
-            Some((file, _)) if sample.len() < SAMPLE_BOUND => sample.push(Input::Path(file.path)),
+            Some((file, _)) if sample.len() < SAMPLE_BOUND => sample.push((content, file.path)),
             Some(_) if due.iter().all(|held| held.descriptor.needs_model()) => break,
             Some(_) => progress.step(0)?,
             None => all_at_hand = false,
@@ -149,7 +158,18 @@ fn fit_models(index: &Index, connection: &mut Connection, progress: &dyn Progres
     }
     due.retain(|held| !sample.is_empty() && (all_at_hand || held.descriptor.needs_model()));
     let mut descriptors: Vec<_> = due.iter().map(|held| held.descriptor.unfitted()).collect();
-    method::fit(&mut descriptors, &sample, progress)?;
+    let pictures: Vec<Input> = sample.iter().map(|(_, path)| path.into()).collect();
+    if let Err(error) = method::fit(&mut descriptors, &pictures, progress) {
+        // If that is because no picture can be read, they are skipped, and the run goes on.
+        for ((content, path), picture) in sample.into_iter().zip(pictures) {
+            progress.step(0)?;
+            match picture.read(|source| Ok(source.picture().map(drop)?)) {
+                Ok(()) => return Err(error),
+                Err(why) => filled.refuse(connection, content, path, &why)?,
+            }
+        }
+        return Ok(());
+    }
     let transaction = connection.transaction()?;
     let fitted_on = if all_at_hand { contents as u32 } else { sample.len() as u32 };
     descriptors
