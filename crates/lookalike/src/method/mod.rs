@@ -5,6 +5,7 @@
 //! [`Entry`], and put the entry in [`METHODS`].
 
 pub mod codebook;
+mod contract;
 mod descriptor;
 mod fit;
 mod joined;
