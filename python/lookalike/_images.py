@@ -95,7 +95,9 @@ def to_pixels(image: ArrayLike | _PillowImage, value_range: ValueRange | None = 
     `value_range` gives the values of black and white. `uint8`, `uint16` and `bool` span their
     type without it; any other type needs it, and no range is guessed.
     """
-    array = np.asarray(_as_displayed(cast("PIL.Image.Image", image)) if _is_pillow(image) else image)
+    array = np.asarray(
+        _as_displayed(cast("PIL.Image.Image", image)) if _is_pillow(image) else image
+    )
     if array.ndim == 2:
         array = array[:, :, np.newaxis]
     if array.ndim != 3 or array.shape[2] > MOST_CHANNELS or not array.size:

@@ -149,7 +149,9 @@ def describe(
     return vectors if is_single(images) else vectors.reshape(count, method.dimensions)
 
 
-def _batches(images: Iterable[Image], value_range: ValueRange | None) -> Iterator[list[NativeImage]]:
+def _batches(
+    images: Iterable[Image], value_range: ValueRange | None
+) -> Iterator[list[NativeImage]]:
     batch: list[NativeImage] = []
     size = 0
     for image in images:

@@ -163,7 +163,9 @@ class Classifier:
 
     def fit(self, examples: Name | Dataset, *, progress: Progress | None = None) -> Classifier:
         """Train on labelled pictures."""
-        self._trained, skipped = _dataset(examples).train(self.method._inner, self._learning, progress)
+        self._trained, skipped = _dataset(examples).train(
+            self.method._inner, self._learning, progress
+        )
         warn_of(parse(skipped))
         return self
 
