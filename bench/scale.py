@@ -72,7 +72,7 @@ class Searches:
         for buffers in zip(queries, scores, rows, strict=True):
             query, best, labels = map(faiss.swig_ptr, buffers)
             start = time.perf_counter()
-            peer.search_c(1, query, K, best, labels)
+            peer.search_c(1, query, K, best, labels)  # type: ignore[attr-defined]
             seconds.append(time.perf_counter() - start)
         return np.array(seconds), np.einsum("qd,qkd->qk", queries, self.vectors[rows])
 
@@ -80,7 +80,7 @@ class Searches:
         """A FAISS index of the vectors. A slow build is kept for as long as they stay the same."""
 
         def build() -> faiss.Index:
-            faiss.omp_set_num_threads(os.cpu_count())
+            faiss.omp_set_num_threads(os.cpu_count() or 1)
             peer = faiss.index_factory(self.vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT)
             peer.train(np.ascontiguousarray(self.vectors[::6]))
             peer.add(self.vectors)
@@ -132,7 +132,7 @@ def default_search(searches: Searches) -> Table:
         peer = searches.peer(name)
 
         def run(settings: str, peer: faiss.Index = peer) -> Timings:
-            faiss.ParameterSpace().set_index_parameters(peer, settings)
+            faiss.ParameterSpace().set_index_parameters(peer, settings)  # type: ignore[arg-type]
             return searches.theirs(peer)
 
         tuned = [least_effort(run, parameter, other, truth[:, :K]) for other in others]
