@@ -105,7 +105,7 @@ class Index:
         rerank: bool = True,
         progress: Progress | None = None,
     ) -> list[Hits]:
-        """`search` by each picture, on all threads. An unreadable one gets a warning and no hits."""
+        """`search` by each picture, on all threads. A bad one gets a warning and no hits."""
         k, folder = at_least(1, "k", k), optional_path(within)
         options = Options(k, method, folder, rerank, exact, min_similarity, include_self, None)
         results = self._inner.search_each(natives(images), options, progress)
