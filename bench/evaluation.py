@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -28,12 +27,6 @@ TWINS = {
 }
 
 
-def half_collection(folder: Path) -> None:
-    """50 folders of 1,000 pictures, each of which counts as a class."""
-    for part in sorted(harness.collection(100_000).iterdir())[:50]:
-        shutil.copytree(part, folder / part.name, copy_function=lambda a, b: Path(b).hardlink_to(a))
-
-
 def cost() -> Table:
     corel = IMAGES / "corel5k"
 
@@ -43,7 +36,8 @@ def cost() -> Table:
     index, reranked, plain = race(
         partial(harness.indexing, corel), evaluating, partial(evaluating, "--no-rerank")
     )
-    peak = harness.peak_megabytes("evaluate", harness.cached("classes-50000", half_collection))
+    # Each of its folders of 1,000 counts as a class.
+    peak = harness.peak_megabytes("evaluate", harness.collection(50_000))
     return Table(
         "The cost of `evaluate`",
         "The whole process with `look`. Times are on one thread, and memory on all.",
