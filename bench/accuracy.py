@@ -20,32 +20,29 @@ MARKED, TOP = 10, 20
 Scores = list[dict[str, Any]]
 
 
-def evaluated(methods: tuple[str, ...], *options: Argument) -> dict[str, Scores]:
-    """Each method's scores on each set."""
+def evaluated(methods: tuple[str, ...]) -> list[Scores]:
+    """Each method's scores on each set: plain, and then re-ranked where that applies."""
     specs = [word for method in methods for word in ("--method", method)]
-    runs = [lookalike("evaluate", IMAGES / name, *specs, *options) for name in SETS]
-    return {method: [run[at] for run in runs] for at, method in enumerate(methods)}
+    runs = [lookalike("evaluate", IMAGES / name, *specs) for name in SETS]
+    return [list(scores) for scores in zip(*runs, strict=True)]
 
 
 def dinov2(name: str) -> dict[str, Any]:
-    return lookalike("evaluate", IMAGES / name, "--vectors", f"dinov2={network.dinov2(name)}")[-1]
+    vectors = f"DINOv2-small={network.dinov2(name)}"
+    return lookalike("evaluate", IMAGES / name, "--vectors", vectors)[-1]
 
 
-def row(name: str, reranked: str, scores: Scores) -> list[str]:
+def row(scores: Scores) -> list[str]:
     measures = ("precision", "nearest_neighbor")
+    name, reranked = f"`{scores[0]['method']}`", "yes" if scores[0]["reranked"] else "no"
     return [name, reranked, *(f"{score[key]:.3f}" for key in measures for score in scores)]
 
 
 def precision() -> Table:
-    plain, reranked = evaluated(OURS, "--no-rerank"), evaluated(OURS)
-    rows = []
-    for method in OURS:
-        rows.append(row(f"`{method}`", "yes", reranked[method]))
-        rows.append(row(f"`{method}`", "no", plain[method]))
+    rows = list(map(row, evaluated(OURS + PAPERS)))
     # These vectors take 20 minutes to make: `python bench/network.py corel1k vistex864 corel5k`.
     if all((CACHE / f"dinov2-{name}").exists() for name in SETS):
-        rows.append(row("DINOv2-small", "no", list(map(dinov2, SETS))))
-    rows += [row(f"`{method}`", "no", scores) for method, scores in evaluated(PAPERS).items()]
+        rows.append(row(list(map(dinov2, SETS))))
     return Table(
         "Precision",
         "`lookalike evaluate SET`: precision at 20, and at 16 (ARR) on `vistex864`. Every picture "
