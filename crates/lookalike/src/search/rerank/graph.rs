@@ -43,6 +43,11 @@ impl Graph {
         Self { pulls, degree, edges }
     }
 
+    /// The node that is nearest to a node, linked or not.
+    pub fn nearest(&self, node: usize) -> usize {
+        self.pulls[node][0].0
+    }
+
     /// What reaches each node over all walks from the sources that pass no sink.
     pub fn flow(&self, sources: Range<usize>, sinks: Range<usize>) -> Vec<f32> {
         let mut start = [0.0; MOST_NODES];

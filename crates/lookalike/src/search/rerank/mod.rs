@@ -23,6 +23,10 @@ const SAME: f32 = 0.995;
 /// From this similarity a row may be a copy, and is never moved down.
 const COPY: f32 = 0.97;
 
+/// From this similarity a row may be an edited copy. Closer copies can crowd it out of the graph,
+/// so it is never moved down if nothing is nearer to it than the query or one of those.
+const EDITED: f32 = 0.6;
+
 /// Hits are clearly best if their distance is at most this share of the next hit's.
 const CLEAR_LEAD: f32 = 0.6;
 
@@ -58,6 +62,15 @@ pub(super) fn rerank(space: &Space, query: &Query, candidates: &[Neighbour]) -> 
 
     let mut order: Vec<usize> = (0..pool.len()).collect();
     order.sort_by(|&a, &b| merits[b].total_cmp(&merits[a]));
+    let is_held = |node: usize| node == 0 || merits[others[node - 1]] == f32::INFINITY;
+    for (node, &at) in (1..).zip(&others).filter(|_| query.is_single()) {
+        if liked[at] >= EDITED
+            && is_held(graph.nearest(node))
+            && let Some(fall) = order[at..].iter().position(|&other| other == at)
+        {
+            order[at..=at + fall].rotate_right(1);
+        }
+    }
     let before = ranked[..pool.len()].to_vec();
     for (hit, at) in ranked.iter_mut().zip(order) {
         *hit = Ranked { score: hit.score, ..before[at] };

@@ -70,6 +70,19 @@ fn copies_and_a_clearly_best_hit_stay_on_top() {
 }
 
 #[test]
+fn an_edited_copy_is_not_crowded_out() {
+    for seed in (0..80).step_by(10) {
+        let query = strangers(1, seed)[0];
+        let crowd = around(&around(&query, 0.5, 1, seed + 1)[0], 0.7, 200, seed + 2);
+        let (edited, copies) =
+            (around(&query, 1.0, 1, seed + 3), around(&query, 0.15, 3, seed + 4));
+        let (vectors, query) = ([edited, copies, crowd].concat(), description(&query).into());
+        let place = |rerank| found(&vectors, &query, rerank).iter().position(|&at| at == 0);
+        assert!(place(true) <= place(false), "seed {seed}");
+    }
+}
+
+#[test]
 fn indexing_the_query_leaves_the_other_hits_alone() {
     let vectors = [strangers(100, 100), chain()].concat();
     let query = description(&vectors[129]).into();
