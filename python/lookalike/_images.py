@@ -143,7 +143,10 @@ def _as_displayed(image: PIL.Image.Image) -> PIL.Image.Image:
         source = image if image.mode in ("L", "CMYK", mode) else image.convert(mode)
         try:
             srgb = ImageCms.createProfile("sRGB")
-            return ImageCms.profileToProfile(source, io.BytesIO(profile), srgb, 0, mode) or source
+            return (
+                ImageCms.profileToProfile(source, io.BytesIO(profile), srgb, outputMode=mode)
+                or source
+            )
         except ImageCms.PyCMSError:
             pass  # Viewers ignore a profile that is damaged or of another colour space.
     return image if image.mode == mode else image.convert(mode)

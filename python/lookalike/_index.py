@@ -255,7 +255,12 @@ class Index:
         return self._inner
 
     def _update(self, progress: Progress | None, method: Method | None, **paths: object) -> Record:
-        nothing = {"folders": [], "listed": None, "exclude": [], "reset_exclusions": False}
+        nothing: dict[str, object] = {
+            "folders": [],
+            "listed": None,
+            "exclude": [],
+            "reset_exclusions": False,
+        }
         described = {"method": method and method.spec, "model": method and method.model}
         try:
             return _record(self._inner.update(nothing | paths | described, progress))

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import ray
 
@@ -54,7 +55,9 @@ def build_index(
             " model, or build into a new folder"
         )
 
-    dealt = [_deal.options(num_returns=1 + shards).remote(share, shards) for share in shares]
+    dealt: list[Any] = [
+        _deal.options(num_returns=1 + shards).remote(share, shards) for share in shares
+    ]
     fill = _fill.options(num_cpus=at_least(1, "threads", threads))
     waiting = [
         fill.remote(shard, chosen, threads, *(hands[place] for hands in dealt))

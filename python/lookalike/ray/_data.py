@@ -1,7 +1,8 @@
 """Stages for Ray Data."""
 
 import os
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -26,10 +27,10 @@ def pictures_in(sources: Names) -> ray.data.Dataset:
     shares = shares_of(sources)
     start()
     tasks = ray.data.range(len(shares), override_num_blocks=len(shares) or 1)
-    rows = tasks.map_batches(
-        _list, fn_args=(ray.put(shares),), batch_format="pyarrow", batch_size=None
-    )
-    return rows.repartition(target_num_rows_per_block=BATCH).materialize()
+    stage = partial(_list, shares=shares)
+    rows = tasks.map_batches(stage, batch_format="pyarrow", batch_size=None)
+    # Otherwise Ray would fuse listing and describing, and one folder would get one core.
+    return cast(ray.data.Dataset, rows.repartition(target_num_rows_per_block=BATCH).materialize())
 
 
 def describe(
@@ -46,16 +47,13 @@ def describe(
     `pictures` is folders, or a dataset whose `column` holds paths, files' bytes or arrays. A row
     whose picture cannot be read has an `error` and no vector. `options` go to `map_batches`.
     """
-    arguments = (fitted(method_of(method, model)), column)
+    stage = partial(_describe, method=fitted(method_of(method, model)), column=column)
     rows = pictures if isinstance(pictures, ray.data.Dataset) else pictures_in(pictures)
-    return rows.map_batches(
-        _describe, fn_args=arguments, batch_format="pyarrow", batch_size=batch_size, **options
-    )
+    return rows.map_batches(stage, batch_format="pyarrow", batch_size=batch_size, **options)
 
 
-def _list(tasks: pa.Table, shares: "ray.ObjectRef[list[list[str]]]") -> pa.Table:
-    every = ray.get(shares)
-    paths, skipped = listed([source for task in tasks["id"].to_pylist() for source in every[task]])
+def _list(tasks: pa.Table, shares: list[list[str]]) -> pa.Table:
+    paths, skipped = listed([source for task in tasks["id"].to_pylist() for source in shares[task]])
     names = [os.fsencode(path) for path in paths + [file.path for file in skipped]]
     texts = [name.decode(errors="replace") for name in names]
     odd = [None if text.encode() == name else name for name, text in zip(names, texts, strict=True)]

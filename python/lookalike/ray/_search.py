@@ -39,7 +39,7 @@ class ShardedIndex:
         cores = int(ray.cluster_resources().get("CPU", 1))
         count = min(layout.shards, cores if actors is None else at_least(1, "actors", actors))
         # An actor that reserved a core while idle would keep `build_index` waiting for ever.
-        settings = {"num_cpus": 0, "scheduling_strategy": "SPREAD"} | options
+        settings: dict[str, Any] = {"num_cpus": 0, "scheduling_strategy": "SPREAD"} | options
         holder: Any = ray.remote(max_restarts=-1, max_task_retries=3, **settings)(_Holder)
         folders = layout.folders(self.folder)
         self._actors = [
@@ -69,7 +69,9 @@ class ShardedIndex:
         unliked = [] if unlike is None else natives(unlike)
         query = (*_native.Search.describe(method, like, unliked, options), options)
         winners = _native.Search(method, *query).rank(b"".join(self._ask("candidates", query)))
-        files = [file for some in self._ask("files", winners, options) for file in some]
+        files: list[HitFields] = [
+            file for some in self._ask("files", winners, options) for file in some
+        ]
         # An example's own file comes before its copies, and those come by path, the offline last.
         named = [Path(one).resolve() for one in like if isinstance(one, str) and not region]
         own = {path: place for place, path in enumerate(named)}
