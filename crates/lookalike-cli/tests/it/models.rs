@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::library::Library;
+use crate::library::{Library, Run};
 
 const METHOD: &str = "edbtc1:colors=8,patterns=8";
 
@@ -88,4 +88,23 @@ fn the_help_for_a_missing_setting_adds_that_setting() {
     assert!(library.refusal(search).contains("`lookalike index --method dct:bins=32`"));
     library.one("index --method dct:bins=32");
     assert_eq!(library.json(search).len(), 2);
+}
+
+#[test]
+fn look_keeps_working_without_the_weights_of_subject() {
+    let library = Library::indexed(2);
+    let refusal = library.refusal("index --method subject --weights none");
+    assert!(refusal.contains("model.safetensors") && refusal.contains("--weights"));
+    assert_eq!(library.json("search photos/0.jpg --weights none").len(), 2);
+
+    // Only CI downloads the weights for a test.
+    let offline = if std::env::var_os("CI").is_some() { "0" } else { "1" };
+    let added = Run::of(library.command("index --method subject").env("HF_HUB_OFFLINE", offline));
+    if added.status != 0 {
+        return lookalike_testkit::skip("the weights of `subject` are not at hand");
+    }
+    library.draw("photos/2.jpg", 2);
+    let run = library.run("index --weights none");
+    assert_eq!((run.status, run.stderr.matches("left for a later run").count()), (0, 1));
+    assert_eq!(library.json("search photos/2.jpg --method look --weights none").len(), 3);
 }

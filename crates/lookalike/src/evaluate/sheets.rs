@@ -21,7 +21,8 @@ impl Comparison {
         let pictures = format!("{} {what}", self.set.collection.len());
         match self.by_class().next() {
             Some((_, Retrieval { classes, queries, top, .. })) => {
-                format!("{pictures}, {queries} queries in {classes} classes, top {top}")
+                let plural = if *classes == 1 { "" } else { "es" };
+                format!("{pictures}, {queries} queries in {classes} class{plural}, top {top}")
             }
             None => {
                 format!("{pictures}, {} queries with known targets", self.protocol.targets.len())

@@ -79,6 +79,7 @@ impl Analysis {
 pub(super) fn ready<'a>(
     held: impl Iterator<Item = &'a Held>,
     progress: &dyn Progress,
+    note: impl Fn(&str),
 ) -> Result<Vec<&'a Held>> {
     let mut ready = Vec::new();
     for held in held.filter(|held| !held.descriptor.needs_model()) {
@@ -87,10 +88,7 @@ pub(super) fn ready<'a>(
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => {
                 let help = error.help().map_or_else(String::new, |help| format!("; {help}"));
-                progress.note(&format!(
-                    "`{}` is left for a later run: {error}{help}",
-                    held.descriptor.id()
-                ));
+                note(&format!("`{}` is left for a later run: {error}{help}", held.descriptor.id()));
             }
         }
     }

@@ -59,6 +59,7 @@ pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
     let ready = ready(
         held.iter().filter(|held| gaps.values().any(|ids| ids.contains(&held.id))),
         progress,
+        |note| progress.note(note),
     )?;
     gaps.retain(|_, ids| ready.iter().any(|held| ids.contains(&held.id)));
     let gaps: Vec<(u32, Vec<i64>)> = gaps.into_iter().collect();

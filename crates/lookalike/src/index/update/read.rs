@@ -42,7 +42,8 @@ pub(super) fn read(index: &Index, plan: &mut Plan, progress: &dyn Progress) -> R
         let held = index.held(&connection)?;
         let lasting =
             held.iter().filter(|held| !is_due_for_fitting(held, contents + tasks.len() as u64));
-        let descriptors = ready(lasting, progress)?;
+        // Filling in comes next, and says what is left out.
+        let descriptors = ready(lasting, progress, |_| ())?;
         let (connection, queued) = (Mutex::new(connection), Mutex::new(HashSet::new()));
         let is_known = |hash: ContentHash| -> Result<bool> {
             Ok(lock(&queued).contains(&hash)
