@@ -12,8 +12,9 @@ use crate::stream::PADDING;
 /// The blocks in a [`Group`].
 pub const GROUP: usize = 8;
 
-/// Blocks decoded in step, so that none waits for its own look-ups.
-const LANES: usize = 4;
+/// Blocks decoded in step, each while the other waits for a look-up. More would spill registers
+/// and wait longer for the longest block.
+const LANES: usize = 2;
 
 /// Look-ups on one load of 57 bits.
 const STEPS_PER_LOAD: usize = 57 / LONGEST_PAIR as usize;
@@ -64,8 +65,8 @@ pub(crate) fn decode<S: Simd>(
     let load = |position: usize| unsafe {
         u64::from_be_bytes(*padded.as_ptr().add(position / 8).cast()) << (position % 8)
     };
-    for (half, starts) in starts.chunks(LANES).enumerate() {
-        let columns = group.0.as_mut_ptr().cast::<i16>().wrapping_add(half * LANES);
+    for (couple, starts) in starts.chunks(LANES).enumerate() {
+        let columns = group.0.as_mut_ptr().cast::<i16>().wrapping_add(couple * LANES);
         // SAFETY: places start each load at no more than twice 64, and `ROWS` allows for the
         // advances that follow.
         let store = |lane: usize, place: usize, value: i16| unsafe {
@@ -76,32 +77,32 @@ pub(crate) fn decode<S: Simd>(
         // Twice the zigzag place of each lane's last coefficient.
         let mut places = positions.map(|position| if position == 0 { 2 * 64 } else { 0 });
         while places.into_iter().fold(usize::MAX, usize::min) < 2 * (wanted - 1) {
-            unrolled!(lane in ..LANES => {
-                let (mut position, mut place) = (positions[lane], places[lane]);
-                let mut ahead = load(position);
-                unrolled!(_step in ..STEPS_PER_LOAD => {
-                    let pair = &pairs[(ahead >> (64 - WINDOW)) as usize];
+            let mut aheads = [0; LANES];
+            unrolled!(lane in ..LANES => { aheads[lane] = load(positions[lane]); });
+            unrolled!(_step in ..STEPS_PER_LOAD => {
+                unrolled!(lane in ..LANES => {
+                    let pair = &pairs[(aheads[lane] >> (64 - WINDOW)) as usize];
                     let bits = pair.bits;
                     if bits != 0 {
-                        place += usize::from(pair.advances[0]);
-                        store(lane, place, pair.first_value);
-                        place += usize::from(pair.advances[1]);
-                        let raw = ahead.wrapping_shr(pair.shift.into()) as i16;
-                        store(lane, place, raw.wrapping_add(pair.offset));
-                        ahead = ahead.wrapping_shl(bits.into());
-                        position += usize::from(bits);
+                        places[lane] += usize::from(pair.advances[0]);
+                        store(lane, places[lane], pair.first_value);
+                        places[lane] += usize::from(pair.advances[1]);
+                        let raw = aheads[lane].wrapping_shr(pair.shift.into()) as i16;
+                        store(lane, places[lane], raw.wrapping_add(pair.offset));
+                        aheads[lane] = aheads[lane].wrapping_shl(bits.into());
+                        positions[lane] += usize::from(bits);
                     } else {
                         std::hint::cold_path();
-                        ahead = load(position);
+                        let ahead = load(positions[lane]);
                         let symbol = table.symbol(ahead);
-                        place += 2 * usize::from(symbol.advance.min(END_OF_BLOCK));
-                        store(lane, place, symbol.value(ahead));
-                        position += usize::from(symbol.bits);
-                        ahead = load(position);
+                        places[lane] += 2 * usize::from(symbol.advance.min(END_OF_BLOCK));
+                        store(lane, places[lane], symbol.value(ahead));
+                        positions[lane] += usize::from(symbol.bits);
+                        aheads[lane] = load(positions[lane]);
                     }
                 });
-                (positions[lane], places[lane]) = (position, place.min(2 * 64));
             });
+            unrolled!(lane in ..LANES => { places[lane] = places[lane].min(2 * 64); });
         }
     }
 }
