@@ -15,6 +15,7 @@ from PIL import Image, ImageEnhance, ImageOps
 SETS = ("corel1k", "vistex864", "corel5k")
 OURS = ("look", "subject", "look+subject")
 PAPERS = ("edbtc1", "edbtc2", "btc", "dbsbtc", "double-histogram", "dct")
+MEASURES = ("precision", "nearest_neighbor")
 MARKED, TOP = 10, 20
 
 Scores = list[dict[str, Any]]
@@ -27,22 +28,24 @@ def evaluated(methods: tuple[str, ...]) -> list[Scores]:
     return [list(scores) for scores in zip(*runs, strict=True)]
 
 
-def dinov2(name: str) -> dict[str, Any]:
+def dinov2(name: str) -> dict[str, Any] | None:
+    """Its vectors take 170 ms a picture, so they are made apart: `python bench/network.py SET`."""
+    if not (CACHE / f"dinov2-{name}").exists():
+        return None
     vectors = f"DINOv2-small={network.dinov2(name)}"
     return lookalike("evaluate", IMAGES / name, "--vectors", vectors)[-1]
 
 
 def row(scores: Scores) -> list[str]:
-    measures = ("precision", "nearest_neighbor")
     name, reranked = f"`{scores[0]['method']}`", "yes" if scores[0]["reranked"] else "no"
-    return [name, reranked, *(f"{score[key]:.3f}" for key in measures for score in scores)]
+    return [name, reranked, *(f"{score[key]:.3f}" for key in MEASURES for score in scores)]
 
 
 def precision() -> Table:
     rows = list(map(row, evaluated(OURS + PAPERS)))
-    # These vectors take 20 minutes to make: `python bench/network.py corel1k vistex864 corel5k`.
-    if all((CACHE / f"dinov2-{name}").exists() for name in SETS):
-        rows.append(row(list(map(dinov2, SETS))))
+    theirs = list(map(dinov2, SETS))
+    cells = [f"{score[key]:.3f}" if score else "not run" for key in MEASURES for score in theirs]
+    rows.append(["DINOv2-small", "no", *cells])
     return Table(
         "Precision",
         "`lookalike evaluate SET`: precision at 20, and at 16 (ARR) on `vistex864`. Every picture "
