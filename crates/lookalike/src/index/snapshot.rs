@@ -39,7 +39,7 @@ impl Index {
                 (method, held) = self.resolve(&connection, spec)?;
                 let column = |held: &Held| {
                     match lock.is_ok().then(|| self.column(&connection, held)) {
-                        // A drive that is full or read-only makes a search slower, and no more.
+                        // Files that cannot be written make a search slower, and no more.
                         None | Some(Err(Error::Io { .. })) => {
                             Column::load(&connection, held.id, held.descriptor.layout())
                         }
