@@ -76,10 +76,13 @@ def decoys() -> Table:
         for number, image in enumerate(draw(photos, rng)):
             image.save(folder / f"{number:03}.{'png' if number % 2 else 'jpg'}", quality=88)
 
+    def strangers(group: list[str]) -> int:
+        return len({Path(path).read_bytes() for path in group}) - 1
+
     rows = []
     for kind, draw in DECOYS.items():
         folder = cached(f"decoys-{draw.__name__}", partial(make, draw))
-        wrong = [sum(len(group) - 1 for group in find(folder)) for find in FINDERS.values()]
+        wrong = [sum(map(strangers, find(folder))) for find in FINDERS.values()]
         rows.append([kind, len(files_in(folder)), *wrong])
     method = "Files wrongly called a copy, among drawn pictures that only look alike."
     return Table("Pictures that are not copies", method, ["", "files", *FINDERS], rows)
