@@ -149,3 +149,12 @@ def test_nothing_overflows_a_phone(page, server):
         page.goto(f"{server.url}/#/{view}")
         expect(page.locator(ready).first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_folder_that_goes_offline_shows_without_a_reload(page, server):
+    for number in server.json("/api/library"):  # Cached, so that none that is on its way fails.
+        server.send("GET", f"/api/pictures/{number}/thumbnail")
+    page.get_by_role("link", name="Status").click()
+    expect(page.get_by_text("The index follows these.")).to_be_visible()
+    server.pictures.rename(server.pictures.with_name("unplugged"))
+    expect(page.get_by_role("heading", name="Offline folders")).to_be_visible()

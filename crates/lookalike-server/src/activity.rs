@@ -63,7 +63,7 @@ impl Progress for Activity {
     }
 
     fn rest(&self) {
-        lock(&self.state).stage = None;
+        *lock(&self.state) = JobState::default();
     }
 
     fn cancelled(&self) -> bool {

@@ -11,6 +11,7 @@ mod routes;
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
@@ -51,8 +52,11 @@ struct App {
     limits: Limits,
     jobs: Jobs,
     indexing: Activity,
+    /// How many of its updates had something to report.
+    reports: AtomicU64,
     adding_method: Activity,
     finding_copies: Activity,
+    moving: Activity,
     review: Review,
 }
 
@@ -72,8 +76,10 @@ impl Server {
             limits: Limits::new(rayon::current_num_threads()),
             jobs: Jobs::new(),
             indexing: Activity::default(),
+            reports: AtomicU64::new(0),
             adding_method: Activity::default(),
             finding_copies: Activity::default(),
+            moving: Activity::default(),
             review: Review::default(),
             index,
             options,
@@ -113,7 +119,12 @@ impl Server {
             tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
         app.start(
             |app| &app.indexing,
-            |app| app.index.watch(&app.options.update, &app.indexing, |_| Ok(())),
+            |app| {
+                app.index.watch(&app.options.update, &app.indexing, |_| {
+                    app.reports.fetch_add(1, Relaxed);
+                    Ok(())
+                })
+            },
         );
         let served = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?
@@ -125,14 +136,14 @@ impl Server {
             while !until.cancelled() {
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
-            for job in [&app.indexing, &app.adding_method, &app.finding_copies] {
+            for job in [&app.indexing, &app.adding_method, &app.finding_copies, &app.moving] {
                 job.cancel();
             }
             drop(stop);
             let _ = tokio::time::timeout(GRACE, server).await;
             Ok(())
         });
-        // This waits for work that has begun, such as a move.
+        // This waits for work that has begun, such as the present batch of a move.
         drop(runtime);
         app.jobs.join();
         served.map_err(failed)

@@ -15,7 +15,8 @@
  *   damaged: Trouble[], offline_folders: Trouble[]}} Status
  * @typedef {{stage: string | null, done: number, total: number | null, in_bytes: boolean,
  *   note: string | null, error: string | null}} Job
- * @typedef {{revision: number, indexing: Job, adding_method: Job, finding_copies: Job}} Activity
+ * @typedef {{revision: number, reports: number, indexing: Job, adding_method: Job,
+ *   finding_copies: Job, moving: Job}} Activity
  * @typedef {{path: string, picture: Picture | null, relation: string, edits: string[],
  *   alignment: number[], moved_to: string | null, stays: string | null}} Member
  * @typedef {{id: number, reason: string, files: Member[]}} Group

@@ -90,7 +90,8 @@ export function onKeys(target, actions, signal) {
     const action = actions[event.key.length === 1 ? event.key.toUpperCase() : event.key];
     if (!action || elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    action();
+    // Letters make decisions, so one that is held down counts once.
+    if (!event.repeat || event.key.length > 1) action();
   };
   target.addEventListener("keydown", listener, { signal });
 }

@@ -46,7 +46,9 @@ export function duplicatesView(main, signal) {
       0,
       Math.min((Number(parameter("group")) || 1) - 1, (found?.ids.length ?? Infinity) - 1),
     );
-  const group = () => found?.groups[0];
+  const isFinding = () => wasFinding || Boolean(known.activity?.finding_copies.stage);
+  // None while the next is on its way, so that a key never acts on a group that the user has left.
+  const group = () => (shownAt === place() && !isFinding() ? found?.groups[0] : undefined);
   const chosen = () => group()?.files[selected];
 
   async function load() {
@@ -63,7 +65,10 @@ export function duplicatesView(main, signal) {
     if (acting) return;
     acting = true;
     page.ariaBusy = "true";
-    await change().catch((error) => failed(error) && toast(sentence(error.message)));
+    await change().catch(
+      (error) =>
+        failed(error) && toast(sentence(error.message) + (error.help ? `; ${error.help}` : "")),
+    );
     await load().catch(failInto(page));
     acting = false;
     page.ariaBusy = "false";
@@ -184,7 +189,7 @@ export function duplicatesView(main, signal) {
       group(),
       button("Undo the last move", undo, { "data-key": "undo" }, "U"),
     ];
-    if (wasFinding || known.activity?.finding_copies.stage)
+    if (isFinding())
       return fill(page, empty("Looking for copies", "Each likely pair is aligned and compared."));
     if (!found?.searched) {
       const about =
@@ -194,7 +199,12 @@ export function duplicatesView(main, signal) {
         empty(
           "Find the copies in your library",
           about,
-          button("Find duplicates", find, { class: "primary" }),
+          el(
+            "div",
+            { class: "actions" },
+            button("Find duplicates", find, { class: "primary" }),
+            undoButton,
+          ),
         ),
       );
     }

@@ -7,7 +7,7 @@ import { json } from "./api.js";
  * @typedef {(main: HTMLElement, signal: AbortSignal) => View} ViewMaker
  */
 
-/** Sends `activity` after each poll, and `status` when pictures have come or gone. */
+/** Sends `activity` after each poll, and `status` when pictures, folders or skipped files change. */
 export const events = new EventTarget();
 
 export const known = {
@@ -33,13 +33,14 @@ export function jobs() {
     ["Library", activity.indexing],
     ["Adding subject", activity.adding_method],
     ["Duplicates", activity.finding_copies],
+    ["Moving", activity.moving],
   ];
 }
 
 export async function poll() {
   const activity = await json("activity");
   known.activity = activity;
-  const key = `${activity.revision} ${isBusy()}`;
+  const key = `${activity.revision} ${activity.reports} ${isBusy()}`;
   // A status costs more in a large library, so while jobs run it is asked for less often.
   if (key !== statusKey && (!isBusy() || performance.now() >= statusDue)) {
     const started = performance.now();

@@ -1,6 +1,7 @@
 //! The index as a whole: what it holds, and what is going on.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use axum::Json;
 use axum::extract::{Query, State};
@@ -22,9 +23,13 @@ const MOST_TROUBLES: usize = 1000;
 pub struct Activities {
     /// It changes whenever pictures come or go.
     revision: i64,
+    /// It changes also when files are skipped, or folders go offline or come back.
+    reports: u64,
     indexing: JobState,
     adding_method: JobState,
     finding_copies: JobState,
+    /// A move of copies, or its undoing.
+    moving: JobState,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -81,13 +86,16 @@ pub struct Within {
 pub async fn activity(State(app): Shared) -> Answer<Json<Activities>> {
     work(app, |app| {
         // The revision is read last, so that it includes all that an idle job did.
-        let [indexing, adding_method, finding_copies] =
-            [&app.indexing, &app.adding_method, &app.finding_copies].map(|job| job.state());
+        let [indexing, adding_method, finding_copies, moving] =
+            [&app.indexing, &app.adding_method, &app.finding_copies, &app.moving]
+                .map(|job| job.state());
         Ok(Json(Activities {
             revision: app.index.revision()?,
+            reports: app.reports.load(Relaxed),
             indexing,
             adding_method,
             finding_copies,
+            moving,
         }))
     })
     .await

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use axum::Json;
 use axum::extract::State;
+use lookalike::Progress;
 use lookalike::copies::{self, MoveOptions, MoveReport};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -60,7 +61,7 @@ pub async fn move_copies(
                 .collect();
             let options = MoveOptions { to: app.options.holding.clone(), dry_run: false, edited };
             let MoveReport { moved, bytes, stayed, failed } =
-                copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &())?;
+                copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &app.moving)?;
             for ((&id, mut group), gone) in ids.iter().zip(groups).zip(gone) {
                 group.files.extend(gone);
                 app.review.replace(id, group);
@@ -76,7 +77,7 @@ pub async fn move_copies(
 pub async fn undo(State(app): Shared) -> Answer<Json<Undone>> {
     work(app, |app| {
         alone(app, || {
-            let files = copies::undo(Some(&app.index), None, &())?;
+            let files = copies::undo(Some(&app.index), None, &app.moving)?;
             let back: HashSet<_> =
                 files.iter().filter(|file| file.error.is_none()).map(|file| &file.to).collect();
             let mut found = lock(&app.review.found);
@@ -99,6 +100,7 @@ fn alone<T>(app: &App, change: impl FnOnce() -> Answer<T>) -> Answer<T> {
     let _moving = lock(&app.review.moving);
     let before = app.index.revision()?;
     let changed = change();
+    app.moving.rest();
     app.review.follow_revision(before, app.index.revision()?);
     changed
 }
