@@ -186,6 +186,29 @@ fn a_file_with_more_than_its_keeper_stays() {
 }
 
 #[test]
+fn a_keeper_that_may_be_cleared_out_does_not_count() {
+    for keeper in ["p/Trash/a.jpg", "p/Previews.lrdata/a.jpg", "held/a.jpg"] {
+        let library = Library::new();
+        library.write(format!("held/{HOLDING_JOURNAL}"), "");
+        library.save(keeper, &photo(0));
+        library.age(keeper);
+        library.write("p/mine.jpg", library.read(keeper));
+        let stays = reasons(&library.json("duplicates p held --move-to spare"));
+        assert!(stays["mine.jpg"].starts_with("its keeper is in a bin"), "{keeper}");
+    }
+}
+
+#[test]
+fn a_sidecar_of_the_copy_is_not_taken_for_its_keepers() {
+    let library = Library::new();
+    library.save("p/a.jpeg", &photo(0));
+    library.age("p/a.jpeg");
+    library.write("p/a.jpg", library.read("p/a.jpeg"));
+    library.write("p/a.jpg.xmp", "");
+    assert!(reasons(&library.json("duplicates p --move-to spare"))["a.jpg"].contains("XMP"));
+}
+
+#[test]
 fn a_change_too_small_for_a_thumbnail_is_seen_before_the_move() {
     let (library, mut picture) = (Library::new(), scaled(&photo(0), 4.0));
     library.save("p/a.jpg", &picture);

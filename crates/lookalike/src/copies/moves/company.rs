@@ -24,6 +24,9 @@ const LIBRARIES: &str = "photoslibrary photolibrary migratedphotolibrary aplibra
     lrlibrary lrcat-data cocatalog fcpbundle imovielibrary library app bundle";
 const LIBRARY_NAMES: [&str; 3] = ["iPhoto Library", "Photo Booth Library", "Lightroom CC"];
 
+/// What photo services and their exports call the folder of deleted pictures.
+const BINS: [&str; 5] = ["Trash", "Bin", "Recycle Bin", "Deleted Items", "Recently Deleted"];
+
 /// Google Takeout cuts the names of its JSON files to this many characters before the extension.
 const TAKEOUT_CUT: usize = 46;
 
@@ -35,6 +38,15 @@ pub(super) fn library_around(file: &Path) -> Option<&Path> {
         LIBRARIES.split_whitespace().any(has_extension)
             || LIBRARY_NAMES.iter().any(|name| folder.ends_with(name))
     })
+}
+
+/// Whether a file lies where it may be cleared out: in a bin, a holding folder or an application's library.
+pub(super) fn may_not_last(file: &Path) -> bool {
+    let is_emptied = |above: &Path| {
+        BINS.iter().any(|name| above.ends_with(name))
+            || above.join(folder::HOLDING_JOURNAL).exists()
+    };
+    library_around(file).is_some() || file.ancestors().skip(1).any(is_emptied)
 }
 
 /// The files that symbolic links below these folders lead to. The index passes over most such links.
@@ -59,12 +71,13 @@ pub(super) struct Companions(HashMap<PathBuf, BTreeSet<String>>);
 impl Companions {
     /// A kind of companion that `file` has and `keeper` has not.
     pub fn lacking(&mut self, keeper: &Path, file: &Path) -> io::Result<Option<&'static str>> {
-        let own = self.of(file)?;
-        let kept = if own.is_empty() { Vec::new() } else { self.of(keeper)? };
+        let own = self.of(file, false)?;
+        let kept = if own.is_empty() { Vec::new() } else { self.of(keeper, true)? };
         Ok(own.into_iter().find(|kind| !kept.contains(kind)))
     }
 
-    fn of(&mut self, file: &Path) -> io::Result<Vec<&'static str>> {
+    /// With `surely`, `a.jpg.xmp` does not count for `a.png`.
+    fn of(&mut self, file: &Path, surely: bool) -> io::Result<Vec<&'static str>> {
         let folder = file.parent().unwrap_or(file);
         if !self.0.contains_key(folder) {
             let names = folder
@@ -81,8 +94,12 @@ impl Companions {
         let mut kinds = Vec::new();
         for (start, end) in patterns(&own) {
             let near = names.range(start.clone()..).take_while(|name| name.starts_with(&start));
+            let may_be_anothers = |name: &str| {
+                end.is_empty() && name[start.len()..].contains('.') && !name.starts_with(&own)
+            };
             kinds.extend(
                 near.filter(|name| **name != own && name.ends_with(&end))
+                    .filter(|name| !(surely && may_be_anothers(name)))
                     .filter_map(|name| kind_of(name)),
             );
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::company::{Companions, library_around, link_targets};
+use super::company::{Companions, library_around, link_targets, may_not_last};
 use super::journal::Entry;
 use super::transfer::is_taken;
 use super::{MoveOptions, Stay};
@@ -36,9 +36,10 @@ impl<'a> Planner<'a> {
         let file = &group.files[place];
         self.is_free_to_go(file)?;
         let counts = |keeper: &Member| {
-            self.is_kept(&keeper.path) || drive(&keeper.path) == drive(&file.path)
+            self.is_kept(&keeper.path)
+                || drive(&keeper.path) == drive(&file.path) && !may_not_last(&keeper.path)
         };
-        // Where the first is a backup, the closest copy on the file's own drive stands in for it.
+        // Where the first is a backup or may not last, the closest copy that counts stands in for it.
         let unedited = |keeper: &Member| keeper.relation.max(file.relation) < Relation::Edited;
         let first = &group.files[0];
         let keeper = if drive(&first.path).is_none() || counts(first) {
@@ -46,7 +47,12 @@ impl<'a> Planner<'a> {
         } else {
             let stand_in =
                 group.files[..place].iter().position(|keeper| unedited(keeper) && counts(keeper));
-            stand_in.ok_or_else(|| Stay::precaution("its keeper is on another drive"))?
+            let reason = if may_not_last(&first.path) {
+                "its keeper is in a bin, a holding folder or an application's library"
+            } else {
+                "its keeper is on another drive"
+            };
+            stand_in.ok_or_else(|| Stay::precaution(reason))?
         };
         let kept = &group.files[keeper];
         if kept.offline {
