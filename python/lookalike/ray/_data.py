@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import ray.data
+from ray.data.block import BlockAccessor
 
 from .. import _native
 from .._errors import UsageError
@@ -90,17 +91,18 @@ def _describe(batch: pa.Table, method: Method, column: str) -> pa.Table:
 
 def _images(batch: pa.Table, column: str) -> tuple[list[NativeImage], dict[int, str]]:
     """The pictures, and why some cells hold none. Those get empty bytes, which fail in place."""
-    cells = batch[column].to_pylist()
+    cells = list(BlockAccessor.for_block(batch).to_numpy(column))
     if f"{column}_bytes" in batch.column_names:
         names = batch[f"{column}_bytes"].to_pylist()
         cells = [
             os.fsdecode(name) if name else cell for name, cell in zip(names, cells, strict=True)
         ]
     images: list[NativeImage] = [b""] * len(cells)
-    refusals = {}
+    earlier = batch["error"].to_pylist() if "error" in batch.column_names else []
+    refusals = {at: str(reason) for at, reason in enumerate(earlier) if reason}
     for at, cell in enumerate(cells):
         try:
-            images[at] = native(cell)
+            images[at] = b"" if at in refusals else native(cell)
         except (TypeError, UsageError) as error:
             refusals[at] = str(error)
     return images, refusals
