@@ -62,6 +62,10 @@ impl File {
         metadata::read(&header, bytes)
     }
 
+    pub fn has_alpha(&self, bytes: &[u8]) -> bool {
+        (self.format.header)(bytes).is_ok_and(|header| header.alpha)
+    }
+
     pub fn damage(&self) -> Option<String> {
         match &self.decoder {
             Decoder::Jpeg(_, damage) => damage.get().map(ToString::to_string),

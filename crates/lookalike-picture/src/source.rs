@@ -98,6 +98,11 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Whether the file stores opacity, which every view flattens over white.
+    pub fn has_alpha(&self) -> bool {
+        matches!(&self.content, Content::File { file, bytes, .. } if file.has_alpha(bytes))
+    }
+
     /// What was wrong with the file, if a view made so far could read only part of it.
     pub fn damage(&self) -> Option<String> {
         match &self.content {

@@ -187,15 +187,34 @@ fn a_file_with_more_than_its_keeper_stays() {
 
 #[test]
 fn a_keeper_that_may_be_cleared_out_does_not_count() {
-    for keeper in ["p/Trash/a.jpg", "p/Previews.lrdata/a.jpg", "held/a.jpg"] {
+    for keeper in ["p/Trash/a.jpg", "p/Previews.lrdata/a.jpg", "held/p/a.jpg"] {
         let library = Library::new();
         library.write(format!("held/{HOLDING_JOURNAL}"), "");
         library.save(keeper, &photo(0));
         library.age(keeper);
         library.write("p/mine.jpg", library.read(keeper));
-        let stays = reasons(&library.json("duplicates p held --move-to spare"));
+        let stays = reasons(&library.json("duplicates p held/p --move-to spare"));
         assert!(stays["mine.jpg"].starts_with("its keeper is in a bin"), "{keeper}");
     }
+}
+
+#[test]
+fn moved_files_do_not_come_back_when_their_folder_is_named() {
+    let library = with_copies();
+    library.json("duplicates p --move-to spare");
+    let groups = library.json("duplicates p spare");
+    assert_eq!(groups.len(), 1);
+    assert_eq!(groups[0]["files"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_copy_with_an_alpha_channel_stays() {
+    let library = Library::new();
+    library.save("safe/a.png", &photo(0));
+    library.write("p/cut.png", "");
+    DynamicImage::from(photo(0)).into_rgba8().save(library.path("p/cut.png")).unwrap();
+    let stays = reasons(&library.json("duplicates p --keep safe --move-to spare"));
+    assert!(stays["cut.png"].contains("alpha channel"));
 }
 
 #[test]

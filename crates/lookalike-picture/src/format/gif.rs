@@ -32,6 +32,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
     let size = [width.max(frame.left + frame.width), height.max(frame.top + frame.height)];
     Ok(Header {
         size: (size[0] as u32, size[1] as u32),
+        alpha: frame.transparent.is_some(),
         bit_depth: 8,
         more_frames: reader.frame(&[]).is_some(),
         memory: frame_bytes((frame.width as u32, frame.height as u32), 1),

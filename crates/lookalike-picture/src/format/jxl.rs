@@ -29,6 +29,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
         size,
         orientation: Orientation::from_exif(info.orientation as u32),
         grey: channels < 3,
+        alpha: matches!(channels, 2 | 4),
         bit_depth: info.bit_depth.bits_per_sample() as u8,
         more_frames: info.animation.is_some(),
         profile: profile.and_then(|p| Some(Profile::Icc(p.try_as_icc()?.into_owned().into()))),

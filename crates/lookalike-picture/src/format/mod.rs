@@ -55,6 +55,8 @@ pub(crate) struct Header<'a> {
     pub orientation: Orientation,
     /// Whether pixels are stored without colour.
     pub grey: bool,
+    /// Whether pixels are stored with their opacity.
+    pub alpha: bool,
     pub bit_depth: u8,
     pub more_frames: bool,
     pub profile: Option<Profile<'a>>,

@@ -25,6 +25,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
     let uncompressed = bare(bytes, size).is_some();
     Ok(Header {
         size,
+        alpha: color.has_alpha(),
         bit_depth: 8 * color.bytes_per_pixel() / color.channel_count(),
         memory: if uncompressed { 0 } else { frame_bytes(size, color.bytes_per_pixel().into()) },
         uncompressed,

@@ -40,6 +40,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
             _ => {}
         }
     }
+    header.alpha = transparent;
     header.profile = coded.or(header.profile);
     header.orientation = metadata::orientation(header.exif.as_deref());
     if interlaced != 0 {

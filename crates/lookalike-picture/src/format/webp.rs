@@ -23,6 +23,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
     Ok(Header {
         size,
         orientation: metadata::orientation(exif),
+        alpha: features.has_alpha != 0,
         bit_depth: 8,
         more_frames: chunks(bytes, b"ANMF").nth(1).is_some(),
         profile: chunks(bytes, b"ICCP").next().map(|icc| Profile::Icc(icc.into())),

@@ -21,8 +21,12 @@ use crate::{ContentHash, Error, Index, Input, Progress, Result, Unit};
 
 /// Groups the copies in a scope, as the index has it. The groups are in the order of their paths.
 pub fn groups(index: &Index, scope: &Scope, progress: &dyn Progress) -> Result<Vec<Group>> {
+    let mut part = scope.resolved()?.part();
+    // A holding folder is indexed once it is named, as by `~/*`, but its files have been dealt with.
+    part.outside = index.folders()?;
+    part.outside.retain(|root| root.join(folder::HOLDING_JOURNAL).exists());
     let (catalogue, mut prints) = (Catalogue::of(index)?, Prints::new(index.derived()));
-    let collection = Collection::load(&catalogue, scope.resolved()?.part(), &mut prints)?;
+    let collection = Collection::load(&catalogue, part, &mut prints)?;
     progress.start("finding copies", Some(collection.slots.len() as u64), Unit::Items);
     let clusters = clusters(&prints, &collection.slots, progress)?;
     drop(prints);

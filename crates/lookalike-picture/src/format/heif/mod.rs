@@ -47,6 +47,7 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
         size: (color.window.width, color.window.height),
         orientation,
         grey,
+        alpha: alpha.is_some(),
         bit_depth,
         more_frames: is_sequence || others.next().is_some(),
         profile: icc.or(coded),

@@ -11,6 +11,7 @@ use self::page::{Compression, Page, tag};
 use super::Header;
 use crate::color::Profile;
 use crate::ifd::Directory;
+use crate::layout::Layout;
 use crate::orientation::Orientation;
 use crate::rows::Rows;
 use crate::{Error, Result, metadata};
@@ -41,6 +42,10 @@ pub fn header(bytes: &[u8]) -> Result<Header<'_>> {
         size: page.size,
         orientation: Orientation::from_exif(directory.integer(metadata::ORIENTATION).unwrap_or(1)),
         grey: page.photometric < 2,
+        alpha: matches!(
+            page.layout(),
+            Ok((Layout::GreyAlpha | Layout::Rgba | Layout::Premultiplied, _))
+        ),
         bit_depth: if page.photometric == 3 { 8 } else { page.bits as u8 },
         more_frames,
         profile: directory.bytes(tag::ICC_PROFILE).map(|icc| Profile::Icc(icc.into())),

@@ -67,6 +67,7 @@ fn what_would_be_lost(
     let (kept, own) = (keeper.metadata(), spare.metadata());
     let losses = [
         (own.bit_depth > kept.bit_depth.max(8), "it has a greater bit depth than its keeper"),
+        (spare.has_alpha() && !keeper.has_alpha(), "it has an alpha channel that its keeper lacks"),
         // Only first frames are compared, so the keeper's others prove nothing.
         (own.more_frames, "it has further frames or pages"),
         (own.video && !kept.video, "it has an embedded video that its keeper lacks"),
