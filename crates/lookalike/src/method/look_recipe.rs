@@ -11,7 +11,7 @@ use crate::{Progress, Result};
 pub(super) const LOOK: Entry = Entry {
     name: "look",
     summary: "colour and texture; the default",
-    version: 2,
+    version: 3,
     distance: Distance::Cosine,
     weights: &[1.0],
     root_per_part: false,

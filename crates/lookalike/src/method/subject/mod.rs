@@ -18,7 +18,7 @@ pub use weights::{network, set_weights};
 pub(super) const SUBJECT: Entry = Entry {
     name: "subject",
     summary: "what the picture shows, by a small neural network; downloads 10 MB once",
-    version: 2,
+    version: 3,
     distance: Distance::Cosine,
     weights: &[1.0],
     root_per_part: false,
