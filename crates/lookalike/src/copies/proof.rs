@@ -126,7 +126,10 @@ fn with_files(
     let finding = closer::look(aligned, sources, if unedited { 0.002 } else { 0.03 })?;
     let on_paper =
         |source: &&Source| source.small().is_ok_and(|small| closer::is_on_paper(&small.y));
-    let exacting = sources.iter().all(on_paper) || pair.iter().all(|side| side.is_lossless());
+    // A changed word leaves a screenshot about as long as it was; a palette makes a photo far shorter.
+    let as_long = (0.67..1.5).contains(&(pair[0].bytes as f32 / pair[1].bytes as f32));
+    let exacting =
+        sources.iter().all(on_paper) || as_long && pair.iter().all(|side| side.is_lossless());
     let must_be_same = finding == Finding::Alike && unedited && exacting;
     (!must_be_same || detail::difference(sources[0], sources[1]).ok()? != Difference::Somewhere)
         .then_some(finding)
