@@ -20,6 +20,8 @@ SHARED = (ROOT / os.environ.get("LOOKALIKE_SHARED", "../shared")).resolve()
 IMAGES = SHARED / "images"
 CACHE = Path(os.environ.get("LOOKALIKE_BENCH_CACHE", ROOT / "bench" / ".cache"))
 PROGRAM = Path(os.environ.get("LOOKALIKE_PROGRAM", ROOT / "target" / "release" / "lookalike"))
+# Small Rust programs that time the library itself.
+EXAMPLES = PROGRAM.parent / "examples"
 # On a busy machine, processor time is the steadier measure. Published figures use the clock.
 BY_PROCESSOR_TIME = bool(os.environ.get("LOOKALIKE_BENCH_CPU"))
 

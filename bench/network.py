@@ -14,7 +14,7 @@ from typing import Any
 
 import harness
 import numpy as np
-from harness import CACHE, IMAGES, ROOT, Table, files_in, indexing, milliseconds, race, ratio
+from harness import CACHE, IMAGES, Table, files_in, indexing, milliseconds, race, ratio
 from PIL import Image
 
 
@@ -58,8 +58,8 @@ def against_pytorch() -> Table:
     pixels = b"".join(
         Image.open(path).convert("RGB").resize((160, 160)).tobytes() for path in paths
     )
-    example = ["cargo", "run", "-q", "--release", "-p", "lookalike-network", "--example", "forward"]
-    runs = [json.loads(subprocess.check_output(example, input=pixels, cwd=ROOT)) for _ in range(3)]
+    example = harness.EXAMPLES / "forward"
+    runs = [json.loads(subprocess.check_output(example, input=pixels)) for _ in range(3)]
     theirs = pytorch("forward", pixels)
     ours = min(float(np.median(run["seconds"])) for run in runs)
     a, b = np.array(runs[0]["pooled"]), np.array(theirs["pooled"])

@@ -15,7 +15,7 @@ from pathlib import Path
 import faiss
 import harness
 import numpy as np
-from harness import PROGRAM, ROOT, Table, files_in, lookalike, milliseconds, race, ratio, timed
+from harness import PROGRAM, Table, files_in, lookalike, milliseconds, race, ratio, timed
 from numpy.typing import NDArray
 
 K = 10
@@ -218,8 +218,6 @@ def indexed(index: Path, *folders: Path) -> list[str]:
 
 
 def tables() -> Iterator[Table]:
-    build = ["cargo", "build", "--release", "--quiet", "-p", "lookalike-cli"]
-    subprocess.run([*build, "--example", DRIVER.name], cwd=ROOT, check=True)
     first, rest = harness.collection(100_000), harness.collection(900_000, seed=2)
     with harness.scratch() as folder:
         thousand, tenth, million = (Path(folder, name) for name in ("thousand", "tenth", "million"))

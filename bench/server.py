@@ -94,8 +94,8 @@ def by_id(index: str) -> list[str]:
         client = Client(ready)
         client.wait()
         ids = random.Random(1).sample(client.json("library"), 1000)
-        example = ["cargo", "run", "--quiet", "--release", "--example", "time_search", "--", index]
-        library = float(subprocess.check_output([*example, *map(str, ids)], cwd=harness.ROOT))
+        example = [str(harness.EXAMPLES / "time_search"), index]
+        library = float(subprocess.check_output([*example, *map(str, ids)]))
         times = [timed(lambda: [client.send(f"search?like={id}") for id in ids]) for _ in range(3)]
     ours = min(times) / len(ids)
     reference = f"`Index::search`, {milliseconds(library)}"
