@@ -215,6 +215,13 @@ fn the_demo_finds_sunsets_and_leaves_the_index_alone() {
     assert_eq!(hits.len(), 8);
     assert!(hits.iter().all(|hit| hit["path"].as_str().unwrap().contains("sunset")));
     assert!(!library.path("index").exists());
+
+    // Its five copies are the only ones: walls of other bricks are not.
+    let pictures = std::path::Path::new(hits[0]["path"].as_str().unwrap()).ancestors().nth(2);
+    let groups = Run::of(library.command("duplicates --json").arg(pictures.unwrap())).lines();
+    let sizes: Vec<_> =
+        groups.iter().map(|group| group["files"].as_array().unwrap().len()).collect();
+    assert_eq!(sizes, [2; 5]);
 }
 
 #[test]

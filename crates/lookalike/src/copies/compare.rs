@@ -15,6 +15,8 @@ pub(super) struct Comparison {
     pub surplus: [f32; 2],
     /// The mean difference in levels, outside the differing part.
     pub tone: f32,
+    /// How the broad light and shade of the two correlate.
+    pub shading: f32,
     /// The greatest difference in levels.
     pub peak: f32,
     /// The share of each picture that is burnt out to white where the other shows something.
@@ -67,10 +69,24 @@ impl Overlap {
             differing: differs.weighted_mean(inside),
             surplus: [[0, 1], [1, 0]].map(surplus),
             tone: apart.weighted_mean(&settled),
+            shading: self.shading(),
             peak: apart.samples.iter().fold(0.0, |peak, &apart| apart.max(peak)),
             clipped: [0, 1].map(clipped),
         };
         (comparison, differs)
+    }
+
+    /// The correlation of the two when blurred. Two that are nearly even count as alike.
+    fn shading(&self) -> f32 {
+        const EVEN: f32 = 2.0;
+        let (inside, seen) = (&self.inside, self.inside.local_mean());
+        let [a, b] = self.pair.each_ref().map(|grey| {
+            let broad = grey.times(inside).local_mean().zip(&seen, |sum, seen| sum / (seen + 1e-6));
+            let mean = broad.weighted_mean(inside);
+            broad.map(|level| level - mean)
+        });
+        let product = |a: &Raster, b: &Raster| a.times(b).weighted_mean(inside);
+        (product(&a, &b) + EVEN) / ((product(&a, &a) * product(&b, &b)).sqrt() + EVEN)
     }
 
     /// Gives both one brightness and contrast, as measured where `trusted` is 1, and burns out in

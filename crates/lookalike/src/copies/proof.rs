@@ -57,6 +57,10 @@ pub(super) fn prove(picture: &Opened, copy: &Opened) -> Option<Proof> {
         Some(Some((inner, outer))) => with_files(&aligned, edits.is_empty(), pair, [inner, outer])?,
         Some(None) => without_files(&found, pair)?,
     };
+    // Moved and scaled at will, the joints of any two walls meet. Their light and shade do not.
+    if finding == Finding::Alike && !aligned.coincide() && found.comparison.shading < 0.75 {
+        return None;
+    }
     if let Finding::Overlay(side) = finding {
         flaws[side].overlaid = true;
         edits.push(Edit::Overlay);
