@@ -31,11 +31,16 @@ ValueRange: TypeAlias = tuple[float, float]
 Progress: TypeAlias = Callable[[str, int, int | None], object]
 
 MOST_CHANNELS = 4
+# Made once, and with the slow abstract class last: these tests are on the path of every call.
+NAMES = (str, os.PathLike)
+CONTENTS = (bytes, bytearray, memoryview)
+FILES = (str, *CONTENTS, os.PathLike)
 
 
 def path_of(name: Name) -> str:
     """A name as text, with `~` expanded. Bytes that are not UTF-8 survive as surrogates."""
-    return os.path.expanduser(os.fsdecode(name))  # noqa: PTH111 - pathlib is ten times as slow
+    path = os.fsdecode(name)
+    return os.path.expanduser(path) if path[:1] == "~" else path  # noqa: PTH111 - it never raises
 
 
 def optional_path(name: Name | None) -> str | None:
@@ -52,7 +57,7 @@ def paths_of(names: Names) -> list[str]:
 
 def is_single(images: Images) -> bool:
     """Whether it is one picture. An array of three axes is one if the last could be channels."""
-    if isinstance(images, str | bytes | os.PathLike | bytearray | memoryview):
+    if isinstance(images, FILES):
         return True
     if _is_numeric(images):
         shape = np.shape(cast(ArrayLike, images))
@@ -63,7 +68,7 @@ def is_single(images: Images) -> bool:
 def each_of(images: Images) -> Iterable[Image]:
     """One picture or several, one at a time. A table of one column stands for that column."""
     if is_single(images):
-        return [cast(Image, images)]
+        return [cast("Image", images)]
     if len(getattr(images, "shape", ())) == 2:
         table = np.asarray(images)
         if table.shape[1] != 1:
@@ -79,9 +84,9 @@ def natives(images: Images, value_range: ValueRange | None = None) -> list[Nativ
 
 def native(image: Image, value_range: ValueRange | None = None) -> NativeImage:
     """One picture, for the native module."""
-    if isinstance(image, str | os.PathLike):
+    if isinstance(image, NAMES):
         return path_of(image)
-    if isinstance(image, bytes | bytearray | memoryview):
+    if isinstance(image, CONTENTS):
         return bytes(image)
     if _is_pillow(image) or _is_numeric(image):
         return to_pixels(cast(ArrayLike, image), value_range)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sized
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,6 +129,12 @@ def describe(
     A picture that cannot be read gets a row of NaN and a warning, or with `strict` an exception.
     """
     method = fitted(method_of(method, model))
+    if is_single(images) and not progress:
+        batch = [native(cast("Image", images), value_range)]
+        rows, outcomes = method._inner.describe(batch, None)
+        for _, error in _troubles(batch, outcomes, 0):
+            raise error
+        return np.frombuffer(rows, np.float32)
     total = len(images) if isinstance(images, Sized) and not is_single(images) else None
     values, count = bytearray(), 0
     errors: list[tuple[int, Exception]] = []
