@@ -190,6 +190,7 @@ fn a_keeper_that_may_be_cleared_out_does_not_count() {
     for keeper in ["p/Trash/a.jpg", "p/Previews.lrdata/a.jpg", "held/p/a.jpg"] {
         let library = Library::new();
         library.write(format!("held/{HOLDING_JOURNAL}"), "");
+        library.write("held/p/note.txt", "");
         library.save(keeper, &photo(0));
         library.age(keeper);
         library.write("p/mine.jpg", library.read(keeper));
