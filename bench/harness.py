@@ -93,6 +93,8 @@ def turbo_decoding(folder: Path, *, eighth: bool = False) -> float:
     import numpy as np
 
     cv2.setNumThreads(1)
+    # Freeing a large block makes glibc keep freed pages, which spares the peer page faults.
+    np.empty(30 << 20, np.uint8)
     size = cv2.IMREAD_REDUCED_COLOR_8 if eighth else cv2.IMREAD_COLOR
     files = [np.fromfile(path, np.uint8) for path in files_in(folder)]
 
