@@ -55,6 +55,13 @@ impl Context {
         }
     }
 
+    /// The pictures below a folder. What is skipped there is named on stderr.
+    pub fn pictures_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let pictures = lookalike::pictures_in(folder, self.progress())?;
+        self.say_each("skipped", &pictures.skipped);
+        Ok(pictures.paths)
+    }
+
     pub fn progress(&self) -> &dyn Progress {
         &self.bars
     }

@@ -65,3 +65,8 @@ pub use method::{Method, Model, Spec};
 pub use progress::{Progress, Unit};
 pub use sheet::contact_sheet;
 pub use summary::Summary;
+
+/// Locks a mutex even if a thread panicked while it held it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lookalike::classify::{Classifier, Folds, Kind, Settings, cross_validate};
 use lookalike::evaluate::{Dataset, Entrant, Sources};
-use lookalike::{Error, Input, Result, output, pictures_in};
+use lookalike::{Error, Input, Result, output};
 
 use super::search::existing;
 use super::workbench::{Classes, Descriptors, one_of, show};
@@ -138,9 +138,7 @@ impl Arguments {
             match path? {
                 file if !file.is_dir() => pictures.push(file.into()),
                 folder => {
-                    let found = pictures_in(&folder, context.progress())?;
-                    context.say_each("skipped", &found.skipped);
-                    pictures.extend(found.paths.into_iter().map(Input::Path));
+                    pictures.extend(context.pictures_in(&folder)?.into_iter().map(Input::Path))
                 }
             }
         }

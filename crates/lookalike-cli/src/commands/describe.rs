@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lookalike::{Error, Input, Method, Result, Skipped, describe_all, output, pictures_in};
+use lookalike::{Error, Input, Method, Result, Skipped, describe_all, output};
 use serde::Serialize;
 
 use super::method::{MethodOption, ModelOption};
@@ -39,9 +39,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
     let mut paths = Vec::new();
     for path in &arguments.images {
         if path.is_dir() {
-            let pictures = pictures_in(path, context.progress())?;
-            context.say_each("skipped", &pictures.skipped);
-            paths.extend(pictures.paths);
+            paths.extend(context.pictures_in(path)?);
         } else {
             paths.push(existing(path)?);
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lookalike::picture::Region;
 use lookalike::{Error, Example, Hit, Input, Result, SearchOptions, Skipped, Update};
-use lookalike::{contact_sheet, index::Searcher, output, pictures_in};
+use lookalike::{contact_sheet, index::Searcher, output};
 use serde::{Serialize, Serializer};
 
 use super::method::MethodOption;
@@ -121,9 +121,7 @@ impl Arguments {
             match (path.is_dir(), self.each) {
                 (false, _) => paths.push(existing(path)?),
                 (true, true) => {
-                    let pictures = pictures_in(path, context.progress())?;
-                    context.say_each("skipped", &pictures.skipped);
-                    paths.extend(pictures.paths);
+                    paths.extend(context.pictures_in(path)?);
                 }
                 (true, false) => {
                     return Err(Error::invalid(

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use bytemuck::Zeroable;
 use tempfile::SpooledTempFile;
@@ -47,7 +47,7 @@ impl Prints {
         slot: Slot,
         work: impl FnOnce(&mut SpooledTempFile) -> io::Result<()>,
     ) -> Result<()> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = crate::lock(&self.file);
         let place = SeekFrom::Start(u64::from(slot) * Fingerprint::BYTES as u64);
         let done = file.seek(place).and_then(|_| work(&mut file));
         done.map_err(Error::io("use a temporary file in", &self.folder))

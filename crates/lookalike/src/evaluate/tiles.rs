@@ -46,7 +46,7 @@ pub(super) fn sample(pictures: &[Input], side: u32, progress: &dyn Progress) -> 
                 .filter_map(|region| picture.crop(region).ok())
             {
                 let hash = ContentHash::of(tile.rgb());
-                let mut lowest = lowest.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut lowest = crate::lock(&lowest);
                 lowest.insert(hash, Input::Pixels(tile.into()));
                 if lowest.len() > SAMPLE_BOUND {
                     lowest.pop_last();

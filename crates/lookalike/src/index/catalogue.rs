@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
@@ -68,7 +68,7 @@ impl Catalogue {
     }
 
     pub fn lend(&self) -> Result<Lent<'_>> {
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let idle = crate::lock(&self.idle).pop();
         let connection = idle.map_or_else(|| self.connect(), Ok)?;
         Ok(Lent { connection: Some(connection), catalogue: self })
     }
@@ -124,7 +124,7 @@ impl DerefMut for Lent<'_> {
 impl Drop for Lent<'_> {
     fn drop(&mut self) {
         if self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok() {
-            let mut idle = self.catalogue.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut idle = crate::lock(&self.catalogue.idle);
             idle.extend(self.connection.take());
         }
     }

@@ -27,7 +27,7 @@ mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 pub use browse::{Directory, Entry};
 use catalogue::{Catalogue, Lent};
@@ -103,7 +103,7 @@ impl Index {
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.cache)
     }
 }
 

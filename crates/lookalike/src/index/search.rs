@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
 use rusqlite::OptionalExtension;
@@ -287,6 +287,6 @@ impl<'a> Searcher<'a> {
     }
 
     pub(crate) fn connection(&self) -> MutexGuard<'_, Lent<'a>> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.connection)
     }
 }

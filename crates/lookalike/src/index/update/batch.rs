@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
 use crate::index::Index;
 use crate::index::catalogue::{Lent, State};
-use crate::{Progress, Result};
+use crate::{Progress, Result, lock};
 
 /// Commits start this close together, so that the first pictures can be searched at once...
 const SHORTEST: Duration = Duration::from_millis(250);
@@ -78,8 +78,4 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
         commit(lock(&writer))?;
     }
     worked
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

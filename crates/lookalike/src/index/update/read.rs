@@ -7,14 +7,14 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Report;
 use super::analysis::{Analysis, is_passing, ready};
-use super::batch::{in_batches, lock};
+use super::batch::in_batches;
 use super::fill::is_due_for_fitting;
 use super::scan::{Plan, Task};
 use crate::folder::{Found, Stamp, read_picture};
 use crate::index::Index;
 use crate::index::catalogue::{count, run};
 use crate::index::files::File;
-use crate::{ContentHash, Error, Progress, Result, Unit};
+use crate::{ContentHash, Error, Progress, Result, Unit, lock};
 
 enum Outcome {
     /// A picture, with its analysis unless its bytes are known already.
