@@ -74,7 +74,7 @@ fn files_that_cannot_be_fitted_on_are_skipped() {
     library.draw("a.png", 0);
     library.write("photos/cut.png", &library.read("a.png")[..60]);
     let report = library.one(&format!("index photos --method {METHOD}"));
-    assert_eq!(report["images"], 0);
+    assert_eq!([&report["images"], &report["described"]], [0, 0]);
     assert_eq!(library.paths(report["skipped"].as_array().unwrap()), ["photos/cut.png"]);
     library.draw("photos/0.jpg", 0);
     assert_eq!(library.one("index")["described"], 1);

@@ -56,6 +56,11 @@ impl Analysis {
         })
     }
 
+    /// Whether any descriptor ran. Until a model is fitted, only a file's header is read.
+    pub fn has_vectors(&self) -> bool {
+        !self.vectors.is_empty()
+    }
+
     /// Stores the vectors, the fingerprint and any damage of a content that has its row.
     pub fn store(&self, on: &Connection, content: u32) -> Result<()> {
         for (descriptor, vector) in &self.vectors {

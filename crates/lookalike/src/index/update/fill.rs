@@ -18,7 +18,6 @@ use crate::{ContentHash, Error, Input, Progress, Result, Unit};
 
 #[derive(Default)]
 pub(super) struct Filled {
-    pub described: u64,
     /// Files that had only had their headers read, and turned out to be unreadable.
     pub refused: u64,
     pub skipped: Vec<Skipped>,
@@ -47,7 +46,11 @@ pub(super) fn is_due_for_fitting(held: &Held, contents: u64) -> bool {
     held.descriptor.needs_model() || held.fitted_on.is_some_and(outgrown)
 }
 
-pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
+pub(super) fn fill(
+    index: &Index,
+    described: &mut Vec<ContentHash>,
+    progress: &dyn Progress,
+) -> Result<Filled> {
     let mut connection = index.connect()?;
     let mut filled = Filled::default();
     fit_models(index, &mut connection, &mut filled, progress)?;
@@ -76,7 +79,7 @@ pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
                 .then(|| Analysis::of(bytes, &wanted))
                 .ok_or_else(changed)?
         });
-        Ok(Some((file.path, analysis)))
+        Ok(Some((file.path, hash, analysis)))
     };
     progress.start("describing", Some(gaps.len() as u64), Unit::Items);
     in_batches(
@@ -87,14 +90,14 @@ pub(super) fn fill(index: &Index, progress: &dyn Progress) -> Result<Filled> {
         |_| (),
         |on, &(content, _), result| match result {
             None => Ok(()),
-            Some((path, Ok(analysis))) => {
+            Some((path, hash, Ok(analysis))) => {
                 analysis.store(on, content)?;
-                filled.described += 1;
+                described.push(hash);
                 let skipped = |error: Error| Skipped { path, reason: error.reason() };
                 filled.skipped.extend(analysis.failure.map(skipped));
                 Ok(())
             }
-            Some((path, Err(error))) => filled.refuse(on, content, path, &error),
+            Some((path, _, Err(error))) => filled.refuse(on, content, path, &error),
         },
     )?;
     if filled.refused > 0 {

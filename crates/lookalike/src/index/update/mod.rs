@@ -109,9 +109,11 @@ impl Index {
         let mut connection = self.connect()?;
         let before = count_images(&connection, None)?;
         let mut plan = scan::scan(&mut connection, &mut scope, progress)?;
-        let mut report = read::read(self, &mut plan, progress)?;
+        let mut described = Vec::new();
+        let mut report = read::read(self, &mut plan, &mut described, progress)?;
         let altered = sweep::finish(&mut connection, &plan)?;
-        let filled = fill::fill(self, progress)?;
+        let filled = fill::fill(self, &mut described, progress)?;
+        report.described = count_distinct(described);
         self.derive(progress)?;
         if !plan.lost.is_empty() || report.changed > 0 {
             self.drop_stale_thumbnails()?;
@@ -121,7 +123,6 @@ impl Index {
             if altered || filled.refused > 0 { count_images(&connection, None)? } else { before };
         report.added = report.added.saturating_sub(filled.refused);
         report.removed = (before + report.added).saturating_sub(report.images);
-        report.described = report.described.max(filled.described);
         report.offline = count_offline(&connection)?;
         report.troubles = Troubles::within(&connection, |path: &Path| scope.covers(path))?;
         let skipped: &mut Vec<folder::Skipped> = &mut report.troubles.skipped;
@@ -131,4 +132,10 @@ impl Index {
         report.seconds = started.elapsed().as_secs_f64();
         Ok(report)
     }
+}
+
+fn count_distinct<T: Ord>(mut items: Vec<T>) -> u64 {
+    items.sort_unstable();
+    items.dedup();
+    items.len() as u64
 }

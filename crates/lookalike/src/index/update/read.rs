@@ -5,11 +5,11 @@ use std::sync::Mutex;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::Report;
 use super::analysis::{Analysis, is_passing, ready};
 use super::batch::in_batches;
 use super::fill::is_due_for_fitting;
 use super::scan::{Plan, Task};
+use super::{Report, count_distinct};
 use crate::folder::{Found, Stamp, read_picture};
 use crate::index::Index;
 use crate::index::catalogue::{count, run};
@@ -25,13 +25,19 @@ enum Outcome {
 }
 
 /// Carries out the plan's tasks, and counts what came of them.
-pub(super) fn read(index: &Index, plan: &mut Plan, progress: &dyn Progress) -> Result<Report> {
+pub(super) fn read(
+    index: &Index,
+    plan: &mut Plan,
+    described: &mut Vec<ContentHash>,
+    progress: &dyn Progress,
+) -> Result<Report> {
     let tasks = std::mem::take(&mut plan.tasks);
     let mut recorder = Recorder {
         lost: HashMap::new(),
         changed: HashSet::new(),
         report: Report { moved: plan.moved, ..Report::default() },
         unchanged: &mut plan.unchanged,
+        described,
     };
     for content in plan.lost.iter().filter_map(|file| file.content) {
         *recorder.lost.entry(content).or_default() += 1;
@@ -73,9 +79,7 @@ pub(super) fn read(index: &Index, plan: &mut Plan, progress: &dyn Progress) -> R
         })?;
     }
     let Recorder { report, unchanged, .. } = recorder;
-    unchanged.sort_unstable();
-    unchanged.dedup();
-    Ok(Report { unchanged: unchanged.len() as u64, ..report })
+    Ok(Report { unchanged: count_distinct(std::mem::take(unchanged)), ..report })
 }
 
 struct Recorder<'a> {
@@ -84,6 +88,7 @@ struct Recorder<'a> {
     /// The volume and inode of each changed picture, which may have several links.
     changed: HashSet<(i64, i64)>,
     unchanged: &'a mut Vec<(u32, i64, i64)>,
+    described: &'a mut Vec<ContentHash>,
     report: Report,
 }
 
@@ -166,7 +171,7 @@ impl Recorder<'_> {
                 )?;
                 let content = on.last_insert_rowid() as u32;
                 analysis.store(on, content)?;
-                self.report.described += 1;
+                self.described.extend(analysis.has_vectors().then_some(hash));
                 (content, false)
             }
             (None, None) => return Err(Error::DamagedIndex("a picture vanished from it".into())),
