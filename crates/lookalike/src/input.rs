@@ -1,10 +1,12 @@
 //! A picture as a caller gives it.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lookalike_picture::{Picture, Region, Source, limits};
 
+use crate::folder::FileBytes;
 use crate::{ContentHash, Error, Result};
 
 /// A picture as a caller gives it.
@@ -23,7 +25,7 @@ pub enum Input {
 impl Input {
     /// Reads the picture and hands it to `work`. Errors come back with the input's name.
     pub fn read<T>(&self, work: impl FnOnce(&Source) -> Result<T>) -> Result<T> {
-        let result = self.source().and_then(|source| work(&source));
+        let result = self.source(&mut FileBytes::default()).and_then(|source| work(&source));
         result.map_err(|error| match (error, self.path()) {
             (Error::Picture { source, .. }, Some(path)) => {
                 Error::Picture { name: path.display().to_string(), source }
@@ -44,7 +46,7 @@ impl Input {
     /// The hash of the content; for a file, the one that an index knows it by.
     pub fn hash(&self) -> Result<ContentHash> {
         Ok(match self {
-            Self::Path(path) => ContentHash::of(&read_file(path)?),
+            Self::Path(path) => ContentHash::of(read_file(path, &mut FileBytes::default())?),
             Self::Bytes(bytes) => ContentHash::of(bytes),
             Self::Pixels(picture) => ContentHash::of(picture.rgb()),
             Self::Region(whole, Region { x, y, width, height }) => {
@@ -54,12 +56,12 @@ impl Input {
         })
     }
 
-    fn source(&self) -> Result<Source<'_>> {
+    fn source<'a>(&'a self, buffer: &'a mut FileBytes) -> Result<Source<'a>> {
         Ok(match self {
-            Self::Path(path) => Source::from_bytes(read_file(path)?)?,
+            Self::Path(path) => Source::from_bytes(read_file(path, buffer)?)?,
             Self::Bytes(bytes) => Source::from_bytes(&bytes[..])?,
             Self::Pixels(picture) => Source::from_picture(Picture::clone(picture)),
-            Self::Region(whole, region) => whole.source()?.region(*region)?,
+            Self::Region(whole, region) => whole.source(buffer)?.region(*region)?,
         })
     }
 }
@@ -70,7 +72,7 @@ impl<P: AsRef<Path>> From<P> for Input {
     }
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
+fn read_file<'a>(path: &Path, buffer: &'a mut FileBytes) -> Result<&'a [u8]> {
     let metadata = path.metadata().map_err(Error::io("read", path))?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
@@ -79,5 +81,8 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     let name = || path.display().to_string();
     limits::check_file_size(metadata.len())
         .map_err(|source| Error::Picture { name: name(), source })?;
-    std::fs::read(path).map_err(Error::io("read", path))
+    File::open(path)
+        .and_then(|file| buffer.read(file, metadata.len()))
+        .map_err(Error::io("read", path))?;
+    Ok(buffer)
 }

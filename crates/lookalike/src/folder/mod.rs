@@ -1,5 +1,6 @@
 //! Looks at folders of pictures. It never writes to them, and knows nothing of the catalogue.
 
+mod bytes;
 mod list;
 pub(crate) mod platform;
 mod read;
@@ -14,6 +15,7 @@ use lookalike_picture::Support;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub(crate) use bytes::FileBytes;
 pub use list::paths_in_list;
 pub(crate) use read::{named_like_a_picture, read_picture};
 pub use rules::HOLDING_JOURNAL;

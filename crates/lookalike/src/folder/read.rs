@@ -7,6 +7,7 @@ use std::path::Path;
 
 use lookalike_picture::{HEAD_BYTES, Support, limits, support};
 
+use super::FileBytes;
 use crate::{Error, Result};
 
 /// Whether a file of this name deserves a reason when it cannot be read.
@@ -16,13 +17,13 @@ pub(crate) fn named_like_a_picture(name: &OsStr) -> bool {
 
 /// What kind of file it is, from its first bytes and its name.
 pub(super) fn judge(path: &Path) -> Result<Support> {
-    read_head(path, &mut Vec::new()).map(|(_, support)| support)
+    read_head(path).map(|(_, _, support)| support)
 }
 
-/// Reads a picture file of about `size` bytes into `bytes`. It gives false for a file that is
+/// Reads a picture file of `size` bytes into `bytes`. It gives false for a file that is
 /// something else, of which only the start is read.
-pub(crate) fn read_picture(path: &Path, size: u64, bytes: &mut Vec<u8>) -> Result<bool> {
-    let (file, support) = read_head(path, bytes)?;
+pub(crate) fn read_picture(path: &Path, size: u64, bytes: &mut FileBytes) -> Result<bool> {
+    let (head, rest, support) = read_head(path)?;
     match support {
         Support::Other => return Ok(false),
         Support::Unsupported(kind) => {
@@ -30,16 +31,14 @@ pub(crate) fn read_picture(path: &Path, size: u64, bytes: &mut Vec<u8>) -> Resul
         }
         Support::Picture => limits::check_file_size(size)?,
     }
-    let rest = size.saturating_sub(bytes.len() as u64);
-    let reserved = bytes.try_reserve(rest as usize + 1).map_err(std::io::Error::from);
-    reserved.and_then(|()| file.take(rest).read_to_end(bytes)).map_err(Error::io("read", path))?;
+    bytes.read(head.chain(rest), size).map_err(Error::io("read", path))?;
     Ok(true)
 }
 
-fn read_head(path: &Path, bytes: &mut Vec<u8>) -> Result<(File, Support)> {
-    bytes.clear();
-    bytes.reserve(HEAD_BYTES);
+fn read_head(path: &Path) -> Result<(Vec<u8>, File, Support)> {
+    let mut head = Vec::with_capacity(HEAD_BYTES);
     let file = File::open(path).map_err(Error::io("read", path))?;
-    (&file).take(HEAD_BYTES as u64).read_to_end(bytes).map_err(Error::io("read", path))?;
-    Ok((file, support(bytes, path.file_name().unwrap_or_default())))
+    (&file).take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Error::io("read", path))?;
+    let support = support(&head, path.file_name().unwrap_or_default());
+    Ok((head, file, support))
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
+use crate::folder::FileBytes;
 use crate::index::Index;
 use crate::index::catalogue::{Lent, State};
 use crate::{Progress, Result, lock};
@@ -19,7 +20,7 @@ const LONGEST: Duration = Duration::from_secs(2);
 const BUFFER_KEPT: usize = 32 << 20;
 
 thread_local! {
-    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static BUFFER: RefCell<FileBytes> = RefCell::default();
 }
 
 /// Runs `work` on each item, with a buffer for its file, and `store` on each result inside a
@@ -31,7 +32,7 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
     index: &Index,
     items: &[I],
     progress: &dyn Progress,
-    work: impl Fn(&I, &mut Vec<u8>) -> Result<R> + Sync,
+    work: impl Fn(&I, &mut FileBytes) -> Result<R> + Sync,
     queued: impl Fn(&R) + Sync,
     store: S,
 ) -> Result<()> {
@@ -56,7 +57,9 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
         while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
             let mut buffer = BUFFER.take();
             let result = work(item, &mut buffer)?;
-            BUFFER.set(if buffer.capacity() <= BUFFER_KEPT { buffer } else { Vec::new() });
+            BUFFER.set(
+                Some(buffer).filter(|buffer| buffer.capacity() <= BUFFER_KEPT).unwrap_or_default(),
+            );
             let mut pending = lock(&pending);
             queued(&result);
             pending.0.push((item, result));

@@ -8,7 +8,7 @@ use rusqlite::{Connection, params};
 use super::analysis::{Analysis, is_passing, ready};
 use super::batch::in_batches;
 use super::sweep;
-use crate::folder::{Skipped, read_picture};
+use crate::folder::{FileBytes, Skipped, read_picture};
 use crate::index::Index;
 use crate::index::catalogue::{all, count, one, run};
 use crate::index::files::File;
@@ -66,7 +66,7 @@ pub(super) fn fill(
     )?;
     gaps.retain(|_, ids| ready.iter().any(|held| ids.contains(&held.id)));
     let gaps: Vec<(u32, Vec<i64>)> = gaps.into_iter().collect();
-    let work = |(content, ids): &(u32, Vec<i64>), bytes: &mut Vec<u8>| {
+    let work = |(content, ids): &(u32, Vec<i64>), bytes: &mut FileBytes| {
         let (file, hash) = match at_hand(&*index.connect()?, *content)? {
             Some(found) => found,
             None => return Ok(None),
