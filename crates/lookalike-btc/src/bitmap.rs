@@ -34,12 +34,6 @@ impl Bitmap {
         &self.bytes[y * stride..][..stride]
     }
 
-    /// The bit of one pixel.
-    #[inline]
-    pub fn get(&self, x: usize, y: usize) -> bool {
-        self.row(y)[x / 8] >> (x % 8) & 1 == 1
-    }
-
     /// Each block's bits in raster order, sixteen a word from the lowest bit up.
     pub(crate) fn patterns(&self, block: BlockSize) -> Vec<u16> {
         let (stride, columns) = (self.width.div_ceil(8), self.width / block.side());

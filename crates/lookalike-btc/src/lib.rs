@@ -21,6 +21,7 @@ mod format;
 mod nearest;
 mod space;
 mod stream;
+mod threads;
 
 pub use bitmap::Bitmap;
 pub use error::{Error, Result};
@@ -29,3 +30,4 @@ pub use format::{BlockSize, Codec, Format, Header, MAX_PIXELS};
 pub use nearest::{Codewords, MAX_CODEWORDS};
 pub use space::Space;
 pub use stream::{Color, Quantizers, Stream};
+pub use threads::Threads;

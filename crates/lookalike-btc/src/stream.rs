@@ -69,21 +69,48 @@ impl Stream {
 
     /// The picture's rows, in red, green and blue bytes.
     pub fn decode(&self) -> Vec<u8> {
-        let Header { width, height, format } = self.header;
-        let (width, side, columns) = (width as usize, self.header.side(), self.header.columns());
-        let [low, high] = self.colors();
-        let mut pixels = vec![[0; 3]; width * height as usize];
-        for (row, band) in pixels.chunks_mut(width * side).enumerate() {
-            let pairs: Vec<[Color; 2]> = (row * columns..(row + 1) * columns)
-                .map(|block| [low[block], high[block]].map(|color| format.space.to_rgb(color)))
-                .collect();
-            for (y, line) in band.chunks_mut(width).enumerate() {
-                let bits = self.bitmap.row(row * side + y);
-                for (x, pixel) in line.iter_mut().enumerate() {
-                    *pixel = pairs[x >> side.ilog2()][usize::from(bits[x / 8] >> (x % 8) & 1)];
-                }
+        let mut rgb = vec![0; 3 * self.header.width as usize * self.header.height as usize];
+        self.decode_rows(0, &mut rgb);
+        rgb
+    }
+
+    /// Fills `rgb` with whole rows of the picture, from row `first` on.
+    ///
+    /// # Panics
+    /// If the picture has too few rows.
+    pub fn decode_rows(&self, first: usize, rgb: &mut [u8]) {
+        let (width, side) = (self.header.width as usize, self.header.side());
+        let mut pairs = Vec::new();
+        for (y, line) in (first..).zip(rgb.as_chunks_mut().0.chunks_exact_mut(width)) {
+            if y == first || y % side == 0 {
+                pairs = self.rgb_pairs(y / side);
+            }
+            // Four pixels never straddle blocks.
+            let bits = self.bitmap.row(y);
+            let four = |run: usize| -> [Color; 4] {
+                let (pair, bits) =
+                    (&pairs[run >> (side.ilog2() - 2)], bits[run / 2] >> (run % 2 * 4));
+                std::array::from_fn(|x| pair[usize::from(bits >> x & 1)])
+            };
+            let (runs, rest) = line.as_chunks_mut();
+            runs.iter_mut().enumerate().for_each(|(run, pixels)| *pixels = four(run));
+            if !rest.is_empty() {
+                rest.copy_from_slice(&four(width / 4)[..width % 4]);
             }
         }
-        pixels.into_flattened()
+    }
+
+    /// The low and the high colour of each block in a row of them, in sRGB.
+    fn rgb_pairs(&self, row: usize) -> Vec<[Color; 2]> {
+        let (columns, space) = (self.header.columns(), self.header.format.space);
+        let pair = |block: usize| match &self.quantizers {
+            Quantizers::Direct { low, high } => [low[block], high[block]],
+            Quantizers::Indexed { palette, low, high } => {
+                [low[block], high[block]].map(|place| palette[usize::from(place)])
+            }
+        };
+        (row * columns..(row + 1) * columns)
+            .map(|at| pair(at).map(|color| space.to_rgb(color)))
+            .collect()
     }
 }

@@ -2,14 +2,19 @@
 
 use std::path::Path;
 
+use lookalike_btc::Threads;
 pub use lookalike_btc::{BlockSize, Codec, Format, Space, Stream};
 use lookalike_picture::Picture;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{Error, Input, Result, output};
 
 /// The PSNR given for a picture that lost nothing, since JSON has no infinity.
 const LOSSLESS_PSNR: f64 = 100.0;
+
+/// The rows that one thread decodes at a time.
+const STRIP: usize = 16;
 
 /// What encoding a picture gave.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,23 +30,34 @@ pub struct Encoded {
     pub damage: Option<String>,
 }
 
-/// Codes a picture.
+/// Codes a picture on the calling thread.
 pub fn compress(picture: &Picture, format: Format) -> Result<Stream> {
-    Stream::encode(picture.rgb(), picture.width(), picture.height(), format)
+    compress_on(Threads::One, picture, format)
+}
+
+fn compress_on(threads: Threads, picture: &Picture, format: Format) -> Result<Stream> {
+    let (width, height) = picture.size();
+    Stream::encode_on(lookalike_simd::level(), threads, picture.rgb(), width, height, format)
         .map_err(|error| lookalike_picture::Error::Encoding(error.to_string()).into())
 }
 
-/// Writes a picture as a `.btc` file.
+/// Writes a picture as a `.btc` file, whose name must end so.
 pub fn encode(picture: &Input, format: Format, file: &Path) -> Result<Encoded> {
     output::keep_inputs(file, picture.path())?;
+    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("btc")) {
+        return Err(Error::invalid(
+            format!("`encode` writes only .btc files, and {} is not named as one", file.display()),
+            format!("name it {}", file.with_extension("btc").display()),
+        ));
+    }
     let (picture, damage) = picture.read(|source| Ok((source.picture()?, source.damage())))?;
-    let stream = compress(&picture, format)?;
+    let stream = compress_on(Threads::Pool, &picture, format)?;
     let bytes = stream.to_bytes();
     output::write_whole(file, |file| file.write_all(&bytes))?;
     Ok(Encoded {
         bytes: bytes.len(),
         bits_per_pixel: 8.0 * bytes.len() as f64 / picture.pixels().len() as f64,
-        psnr: psnr(picture.rgb(), &stream.decode()),
+        psnr: psnr(&picture, &stream),
         damage,
     })
 }
@@ -50,7 +66,7 @@ pub fn encode(picture: &Input, format: Format, file: &Path) -> Result<Encoded> {
 pub fn decode(coded: &Input, file: &Path) -> Result<()> {
     output::keep_inputs(file, coded.path())?;
     let picture = coded.read(|source| match source.stream() {
-        Some(_) => Ok(source.picture()?),
+        Some(stream) => decompress(stream),
         None => Err(Error::invalid(
             format!("the input is a {} picture, not a .btc file", source.info().format),
             "name a file that `lookalike encode` wrote",
@@ -59,8 +75,25 @@ pub fn decode(coded: &Input, file: &Path) -> Result<()> {
     output::write_picture(file, &picture)
 }
 
-fn psnr(original: &[u8], decoded: &[u8]) -> f64 {
-    let squares: u64 =
-        original.iter().zip(decoded).map(|(a, &b)| u64::from(a.abs_diff(b)).pow(2)).sum();
-    (10.0 * (255.0 * 255.0 * original.len() as f64 / squares as f64).log10()).min(LOSSLESS_PSNR)
+fn decompress(stream: &Stream) -> Result<Picture> {
+    let (width, height) = (stream.header().width, stream.header().height);
+    let mut rgb = vec![0; 3 * width as usize * height as usize];
+    let strips = rgb.par_chunks_mut(3 * width as usize * STRIP).enumerate();
+    strips.for_each(|(number, rgb)| stream.decode_rows(number * STRIP, rgb));
+    Ok(Picture::new(width, height, rgb)?)
+}
+
+fn psnr(original: &Picture, stream: &Stream) -> f64 {
+    let strips = original.rgb().par_chunks(3 * original.width() as usize * STRIP).enumerate();
+    let squares = strips.map_init(Vec::new, |decoded, (number, rgb)| {
+        decoded.resize(rgb.len(), 0);
+        stream.decode_rows(number * STRIP, decoded);
+        // This many squares fit a sum of 32 bits, which the compiler keeps in vectors.
+        let runs = rgb.chunks(1 << 16).zip(decoded.chunks(1 << 16)).map(|(ours, theirs)| {
+            ours.iter().zip(theirs).map(|(a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
+        });
+        runs.map(u64::from).sum::<u64>()
+    });
+    let mean = squares.sum::<u64>() as f64 / original.rgb().len() as f64;
+    (10.0 * (255.0 * 255.0 / mean).log10()).min(LOSSLESS_PSNR)
 }

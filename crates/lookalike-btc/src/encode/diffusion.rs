@@ -2,21 +2,22 @@
 //!
 //! A pixel waits for its left neighbour and for three pixels above it, so a row cannot be spread
 //! over a vector. A wavefront can: each lane takes a row, four pixels behind the row above. The
-//! bits are those of a raster scan.
+//! bits are those of a raster scan. Each wave waits for the one above, so one thread runs them all.
 
-use fearless_simd::{Level, dispatch, i32x16, prelude::*};
+use fearless_simd::{dispatch, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::Machine;
 use super::extremes::Extremes;
 
-/// Rows in a strip, one a lane.
+/// Rows in a wave, one a lane.
 const LANES: usize = 16;
 
 /// Bits after the point in lightness and error. No error exceeds the range of lightness, 765, so
 /// sixteen times an error fits a lane.
 const FRACTION: u32 = 16;
 
-/// Four pixels of each row of a strip. They never straddle blocks.
+/// Four pixels of each row of a wave. They never straddle blocks.
 #[derive(Clone, Default)]
 #[repr(align(64))]
 struct Front {
@@ -30,16 +31,23 @@ struct Front {
     bits: [u32; LANES],
 }
 
-pub(super) fn halftone(level: Level, blocks: &Extremes, bits: &mut [u8]) {
-    let (width, _) = blocks.header.padded();
+pub(super) fn halftone(
+    Machine { level, .. }: Machine,
+    strips: &[Extremes],
+    bits: &mut [&mut [u8]],
+) {
+    let ((width, _), side) = (strips[0].header.padded(), strips[0].header.side());
     let stride = width.div_ceil(8);
     let mut fronts = vec![Front::default(); width / 4 + LANES + 8];
-    // What the row above passes down to each pixel of a strip's first row, in sixteenths.
+    // What the row above passes down to each pixel of a wave's first row, in sixteenths.
     let mut inherited = vec![0; 4 * (fronts.len() + LANES)];
-    let mean_shift = FRACTION - 2 * blocks.header.side().ilog2();
-    for (strip, bits) in bits.chunks_mut(LANES * stride).enumerate() {
+    let mean_shift = FRACTION - 2 * side.ilog2();
+    let waves = strips.iter().zip(bits).flat_map(|(blocks, bits)| {
+        bits.chunks_mut(LANES * stride).enumerate().map(move |(wave, bits)| (blocks, wave, bits))
+    });
+    for (blocks, wave, bits) in waves {
         for lane in 0..bits.len() / stride {
-            lay_out(blocks, strip * LANES + lane, lane, &mut fronts[lane..]);
+            lay_out(blocks, wave * LANES + lane, lane, &mut fronts[lane..]);
         }
         dispatch!(level, simd => diffuse(simd, &mut fronts, &mut inherited, width / 4, mean_shift));
         for (lane, row) in bits.chunks_mut(stride).enumerate() {

@@ -6,10 +6,10 @@ use fearless_simd_macros::simd;
 use super::band::{Band, fold_blocks};
 use crate::{Color, Header};
 
-/// A picture's lightness, and each block's extremes (Guo and Prasetyo, eq. 4.2 to 4.4, 4.9, 4.10).
+/// A strip's lightness, and each block's extremes (Guo and Prasetyo, eq. 4.2 to 4.4, 4.9, 4.10).
 pub(super) struct Extremes {
     pub header: Header,
-    /// The padded picture, in raster order.
+    /// The padded strip, in raster order.
     pub lightness: Vec<u16>,
     /// Each block's least value of each channel.
     pub low: Vec<Color>,

@@ -6,17 +6,21 @@ use quantette::PaletteSize;
 use quantette::deps::palette::{Srgb, cast};
 use quantette::wu::{BinnerU8x3, WuU8x3};
 
+use super::Machine;
 use super::band::{Band, fold_blocks};
 use crate::{Codewords, Color, Quantizers, Space};
 
-pub(super) fn encode<const SIDE: usize>(
+/// The means that one thread matches with the palette at a time.
+const RUN: usize = 1 << 14;
+
+/// Writes a strip's bitmap, and gives the low and the high mean of each block.
+pub(super) fn split<const SIDE: usize>(
     level: Level,
     mut band: Band,
     bits: &mut [u8],
-) -> Quantizers {
+) -> [Vec<Color>; 2] {
     let header = band.header;
-    let mut means = vec![[0; 3]; 2 * header.columns() * header.rows()];
-    let (low, high) = means.split_at_mut(header.columns() * header.rows());
+    let [mut low, mut high] = [(); 2].map(|()| vec![[0; 3]; header.columns() * header.rows()]);
     let rows = low.chunks_mut(header.columns()).zip(high.chunks_mut(header.columns()));
     let mut flags = vec![0; band.lightness.len()];
     for (row, ((low, high), bits)) in
@@ -26,9 +30,19 @@ pub(super) fn encode<const SIDE: usize>(
         dispatch!(level, simd => split_at_mean::<_, SIDE>(simd, &band, &mut flags, low, high));
         super::pack(level, &flags, band.width, bits);
     }
-    let palette = palette(&means, header.format.space);
-    let places = Codewords::new(&palette).nearest_on(level, &means);
-    let mut low: Vec<u8> = places.into_iter().map(|place| place as u8).collect();
+    [low, high]
+}
+
+/// The means of all the strips, as places in a palette that is made for them.
+pub(super) fn indexed(machine: Machine, strips: &[[Vec<Color>; 2]], space: Space) -> Quantizers {
+    let lows = strips.iter().map(|[low, _]| &low[..]);
+    let means = lows.chain(strips.iter().map(|[_, high]| &high[..])).collect::<Vec<_>>().concat();
+    let palette = palette(&means, space);
+    let codewords = Codewords::new(&palette);
+    let places = machine.threads.map(means.chunks(RUN), |means| -> Vec<u8> {
+        codewords.nearest_on(machine.level, means).into_iter().map(|place| place as u8).collect()
+    });
+    let mut low = places.concat();
     let high = low.split_off(means.len() / 2);
     Quantizers::Indexed { palette, low, high }
 }

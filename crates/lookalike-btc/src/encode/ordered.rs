@@ -1,19 +1,26 @@
 //! ODBTC: the bitmap by ordered dither.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::Machine;
 use super::extremes::Extremes;
 
 /// Sets a bit where lightness ≥ min + D (max - min), with D the Bayer matrix scaled to 0..=1.
-pub(super) fn halftone(level: Level, blocks: &Extremes, bits: &mut [u8]) {
-    let ((width, _), side) = (blocks.header.padded(), blocks.header.side());
+pub(super) fn halftone(
+    Machine { level, threads }: Machine,
+    strips: &[Extremes],
+    bits: &mut [&mut [u8]],
+) {
+    let ((width, _), side) = (strips[0].header.padded(), strips[0].header.side());
     let ranks: Vec<u32> = (0..side * width).map(|at| bayer(side, at % width, at / width)).collect();
-    let mut flags = vec![0; ranks.len()];
-    for (row, bits) in bits.chunks_mut(bits.len() / blocks.header.rows()).enumerate() {
-        dispatch!(level, simd => dither(simd, blocks, row, &ranks, &mut flags));
-        super::pack(level, &flags, width, bits);
-    }
+    threads.map(strips.iter().zip(bits), |(blocks, bits)| {
+        let mut flags = vec![0; ranks.len()];
+        for (row, bits) in bits.chunks_mut(side * width.div_ceil(8)).enumerate() {
+            dispatch!(level, simd => dither(simd, blocks, row, &ranks, &mut flags));
+            super::pack(level, &flags, width, bits);
+        }
+    });
 }
 
 /// The Bayer matrix, repeated: each doubling turns a rank r into 4r + [[0, 2], [3, 1]].

@@ -4,11 +4,15 @@
 //! `c` the filter's autocorrelation and `seen` the error correlated with `c`, changing pixel m by
 //! a and pixel n by b changes that sum by
 //! `a (a c[0] + 2 seen[m]) + b (b c[0] + 2 seen[n]) + 2 a b c[n - m]`.
+//!
+//! A sweep reaches only a few rows, so each follows two strips behind the one before, on a thread
+//! of its own. The bits are those of one whole sweep after another.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::extremes::Extremes;
+use super::{Machine, STRIP};
 
 const SWEEPS: usize = 4;
 
@@ -24,39 +28,61 @@ const LEAST_GAIN: f32 = 0.5;
 const NEIGHBOURS: [(usize, usize); 8] =
     [(0, 0), (0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1), (2, 2)];
 
-/// Two planes with a margin that is never changed, wide enough for any load or store.
-struct Search {
+/// The rows above and below a strip that its sweep can change: a swap's partner, and its reach.
+const MARGIN: usize = REACH + 1;
+
+/// A strip of two planes, after [`MARGIN`] rows and before as many. Around the picture the planes
+/// have a border that is never toggled, wide enough for any load or store.
+struct Search<'a> {
     width: usize,
     height: usize,
     stride: usize,
-    /// What toggling a pixel would add to it: positive where its bit is clear. Zero in the margin.
-    toggle: Vec<f32>,
+    /// What toggling a pixel would add to it: positive where its bit is clear. Zero in the border.
+    toggle: &'a mut [f32],
     /// Twice the error, correlated with the filter's autocorrelation.
-    seen: Vec<f32>,
+    seen: &'a mut [f32],
 }
 
-impl Search {
+impl Search<'_> {
     fn at(&self, x: usize, y: usize) -> usize {
-        (y + REACH) * self.stride + x + REACH
+        (y + MARGIN) * self.stride + x + REACH
     }
 }
 
-pub(super) fn halftone(level: Level, blocks: &Extremes, bits: &mut [u8]) {
-    let (width, height) = blocks.header.padded();
+pub(super) fn halftone(
+    Machine { level, threads }: Machine,
+    strips: &[Extremes],
+    bits: &mut [&mut [u8]],
+) {
+    let (width, _) = strips[0].header.padded();
     let stride = width + 2 * REACH + 8;
-    let plane = || vec![0.0; stride * (height + 2 * REACH)];
-    let mut search = Search { width, height, stride, toggle: plane(), seen: plane() };
-    dispatch!(level, simd => start(simd, &mut search, blocks));
-    for _ in 0..SWEEPS {
-        dispatch!(level, simd => sweep(simd, &mut search));
+    let [mut toggle, mut seen] =
+        [(); 2].map(|()| vec![0.0; stride * (strips.len() * STRIP + 2 * MARGIN)]);
+    // Strip n is started at time n, and swept at n + 2, n + 4 and so on.
+    for time in 0..strips.len() + 2 * SWEEPS {
+        let first = time.checked_sub(2 * SWEEPS).unwrap_or(time % 2);
+        let [toggles, seen] = [&mut toggle, &mut seen]
+            .map(|plane| plane[first * STRIP * stride..].chunks_mut(2 * STRIP * stride));
+        let due = (first..strips.len().min(time + 1)).step_by(2).zip(toggles.zip(seen));
+        threads.map(due, |(number, (toggle, seen))| {
+            let (_, height) = strips[number].header.padded();
+            let search = &mut Search { width, height, stride, toggle, seen };
+            if number == time {
+                dispatch!(level, simd => start(simd, search, &strips[number]));
+            } else {
+                dispatch!(level, simd => sweep(simd, search));
+            }
+        });
     }
-    let mut flags = vec![0; width];
-    for (y, bits) in bits.chunks_mut(width.div_ceil(8)).enumerate() {
-        for (flag, &toggle) in flags.iter_mut().zip(&search.toggle[search.at(0, y)..]) {
-            *flag = u8::from(toggle <= 0.0);
+    threads.map(toggle[MARGIN * stride..].chunks(STRIP * stride).zip(bits), |(toggles, bits)| {
+        let mut flags = vec![0; width];
+        for (toggles, bits) in toggles.chunks(stride).zip(bits.chunks_mut(width.div_ceil(8))) {
+            for (flag, &toggle) in flags.iter_mut().zip(&toggles[REACH..]) {
+                *flag = u8::from(toggle <= 0.0);
+            }
+            super::pack(level, &flags, width, bits);
         }
-        super::pack(level, &flags, width, bits);
-    }
+    });
 }
 
 /// Starts from the bitmap that thresholds each block at its mean.
@@ -87,7 +113,8 @@ fn start<S: Simd>(_: S, search: &mut Search, blocks: &Extremes) {
             add_scaled(&mut across, &errors[tap..], weight);
         }
         for (tap, weight) in CORRELATION.into_iter().enumerate() {
-            add_scaled(&mut search.seen[(y + tap) * search.stride + REACH..], &across, weight);
+            let row = first + tap * search.stride - REACH * search.stride;
+            add_scaled(&mut search.seen[row..], &across, weight);
         }
     }
 }

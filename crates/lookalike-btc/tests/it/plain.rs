@@ -30,7 +30,7 @@ impl Plain {
         if self.format.space == Space::Rgb { a + b + c } else { 3 * a }
     }
 
-    fn block_of(&self, at: usize) -> usize {
+    pub fn block_of(&self, at: usize) -> usize {
         at / self.width / self.side * (self.width / self.side) + at % self.width / self.side
     }
 
