@@ -1,5 +1,6 @@
 //! Describes many pictures on all threads.
 
+use lookalike_picture::Source;
 use rayon::prelude::*;
 
 use crate::method::Descriptor;
@@ -44,10 +45,7 @@ pub fn describe_all(
     let describe = |input: &Input| {
         input.read(|source| {
             let vectors = descriptors.iter().map(|d| d.extract(source)).collect::<Result<_>>()?;
-            let hash = match input {
-                Input::Path(_) => ContentHash::of(source.bytes()),
-                _ => input.hash()?,
-            };
+            let hash = content_hash(input, source)?;
             let info = source.info();
             Ok(Described {
                 hash,
@@ -59,4 +57,12 @@ pub fn describe_all(
         })
     };
     inputs.par_iter().map(|input| progress.step(1).map(|()| describe(input))).collect()
+}
+
+/// [`Input::hash`], without reading a file again that `source` holds.
+pub(crate) fn content_hash(input: &Input, source: &Source) -> Result<ContentHash> {
+    match input {
+        Input::Path(_) => Ok(ContentHash::of(source.bytes())),
+        _ => input.hash(),
+    }
 }

@@ -1,9 +1,5 @@
-//! A trained classifier, and its file.
-//!
-//! The file is `LKCLASS\n`, the format version as a 32-bit little-endian number, a JSON object,
-//! and the 128-bit XXH3 hash of all that.
+//! A trained classifier, and its file, whose body is a JSON object.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -14,10 +10,10 @@ use super::examples::{self, Examples};
 use super::fitted::Fitted;
 use crate::evaluate::described::Described;
 use crate::evaluate::{Dataset, Item};
-use crate::{ContentHash, Error, Input, Method, Model, Progress, Result, Skipped, Unit, output};
+use crate::method::sealed::{DAMAGED, Seal};
+use crate::{Error, Input, Method, Model, Progress, Result, Skipped, Unit, output};
 
-const MAGIC: &[u8; 8] = b"LKCLASS\n";
-const VERSION: u32 = 1;
+const SEAL: Seal = Seal { name: "classifier", magic: b"LKCLASS\n", version: 1 };
 /// Pictures labelled at a time, which bounds their dense vectors.
 const BATCH: usize = 4096;
 
@@ -112,10 +108,7 @@ impl Classifier {
     /// Writes its file, whole or not at all.
     pub fn write(&self, path: &Path) -> Result<()> {
         output::write_whole(path, |file| {
-            let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-            serde_json::to_writer(&mut bytes, &self.stored)?;
-            bytes.extend(ContentHash::of(&bytes).0);
-            file.write_all(&bytes)
+            file.write_all(&SEAL.close(&serde_json::to_vec(&self.stored)?))
         })
     }
 
@@ -125,25 +118,8 @@ impl Classifier {
             let help = "train one with `lookalike classify --examples FOLDER --save FILE`";
             Error::invalid(format!("{} {problem}", path.display()), help)
         };
-        let damaged = || refuse("is damaged or cut short");
-        let (mut file, mut bytes) =
-            (std::fs::File::open(path).map_err(Error::io("read", path))?, Vec::new());
-        (&mut file)
-            .take(MAGIC.len() as u64)
-            .read_to_end(&mut bytes)
-            .map_err(Error::io("read", path))?;
-        if bytes != MAGIC {
-            return Err(refuse("is not a lookalike classifier"));
-        }
-        file.read_to_end(&mut bytes).map_err(Error::io("read", path))?;
-        let whole =
-            bytes.split_last_chunk().filter(|(body, hash)| ContentHash::of(body).0 == **hash);
-        let body = whole.and_then(|(body, _)| body.get(MAGIC.len()..)?.split_first_chunk());
-        let (version, json) = body.ok_or_else(damaged)?;
-        if u32::from_le_bytes(*version) > VERSION {
-            let problem = format!("{} comes from a newer lookalike", path.display());
-            return Err(Error::invalid(problem, "upgrade lookalike"));
-        }
+        let (file, damaged) = (SEAL.read(path)?, || refuse(DAMAGED));
+        let json = SEAL.open(&file).map_err(|problem| refuse(&problem))?;
         let stored: Stored = serde_json::from_slice(json).map_err(|_| damaged())?;
         let method = match &stored.model {
             Some(model) => {

@@ -40,14 +40,9 @@ impl Descriptor {
         &self.layout
     }
 
-    /// Whether it has codebooks or scales that are fitted on pictures.
-    pub fn is_trainable(&self) -> bool {
-        self.recipe.trainer().is_some()
-    }
-
     /// Whether it must be fitted, or given a model, before it can describe.
     pub fn needs_model(&self) -> bool {
-        self.is_trainable() && self.model.is_none()
+        self.recipe.trainer().is_some() && self.model.is_none()
     }
 
     /// What was fitted.
@@ -76,7 +71,7 @@ impl Descriptor {
         self.extractor(&())?.extract(source)
     }
 
-    pub(super) fn extractor(&self, progress: &dyn Progress) -> Result<&dyn Extractor> {
+    fn extractor(&self, progress: &dyn Progress) -> Result<&dyn Extractor> {
         if let Some(extractor) = self.extractor.get() {
             return Ok(extractor.as_ref());
         }

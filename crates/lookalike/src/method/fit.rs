@@ -1,14 +1,17 @@
 //! Fits descriptors on a sample that is chosen by content.
 
+use lookalike_picture::Source;
 use rayon::prelude::*;
 
 use super::{Descriptor, Sample};
-use crate::{Error, Input, Progress, Result, Unit};
+use crate::describe::content_hash;
+use crate::{ContentHash, Error, Input, Progress, Result, Unit};
 
 /// The most pictures that a model is fitted on.
 pub const SAMPLE_BOUND: usize = 512;
 
-/// Fits each descriptor that needs a model, reading each sampled picture once for all of them.
+/// Fits each descriptor that needs a model. One read of each picture chooses the sample, and one
+/// more of each sampled picture serves all the descriptors.
 ///
 /// The sample is the pictures with the lowest content hashes, so names and order do not matter.
 /// Those that cannot be read are passed over: describing them will say why.
@@ -17,28 +20,38 @@ pub fn fit<'a>(
     pictures: &[Input],
     progress: &dyn Progress,
 ) -> Result<()> {
-    let mut unfitted: Vec<_> = descriptors.into_iter().filter(|d| d.needs_model()).collect();
+    let unfitted: Vec<_> = descriptors.into_iter().filter(|d| d.needs_model()).collect();
     if unfitted.is_empty() {
         return Ok(());
     }
-    let trainers: Vec<_> = unfitted.iter().filter_map(|d| d.recipe.trainer()).collect();
-    let mut hashed: Vec<_> = pictures
-        .par_iter()
-        .filter(|picture| !progress.cancelled() && picture.read(|_| Ok(())).is_ok())
-        .filter_map(|picture| Some((picture.hash().ok()?, picture)))
-        .collect();
+    let hashed = pictures.par_iter().filter(|_| !progress.cancelled()).filter_map(|picture| {
+        Some((picture.read(|source| content_hash(picture, source)).ok()?, picture))
+    });
+    fit_on(unfitted, &lowest(hashed.collect()), progress)
+}
+
+/// The sample: the pictures with the lowest hashes, each content once.
+pub(super) fn lowest(mut hashed: Vec<(ContentHash, &Input)>) -> Vec<&Input> {
     hashed.sort_by_key(|(hash, _)| *hash);
     hashed.dedup_by_key(|(hash, _)| *hash);
-    hashed.truncate(SAMPLE_BOUND);
+    hashed.into_iter().take(SAMPLE_BOUND).map(|(_, picture)| picture).collect()
+}
 
-    progress.start("fitting", Some(hashed.len() as u64), Unit::Items);
-    let sample = |(_, picture): &(_, &Input)| -> Option<Vec<Sample>> {
+/// Fits one or more descriptors, which all need a model, on a sample.
+pub(super) fn fit_on(
+    mut unfitted: Vec<&mut Descriptor>,
+    pictures: &[&Input],
+    progress: &dyn Progress,
+) -> Result<()> {
+    let trainers: Vec<_> = unfitted.iter().filter_map(|d| d.recipe.trainer()).collect();
+    progress.start("fitting", Some(pictures.len() as u64), Unit::Items);
+    let sample = |picture: &&Input| -> Option<Vec<Sample>> {
         progress.step(1).ok()?;
-        picture
-            .read(|source| trainers.iter().map(|t| t.sample(source, hashed.len())).collect())
-            .ok()
+        let samples =
+            |source: &Source| trainers.iter().map(|t| t.sample(source, pictures.len())).collect();
+        picture.read(samples).ok()
     };
-    let by_picture: Vec<_> = hashed.par_iter().filter_map(sample).collect();
+    let by_picture: Vec<_> = pictures.par_iter().filter_map(sample).collect();
     progress.step(0)?;
     if by_picture.is_empty() {
         let problem = format!("there is no readable picture to fit `{}` on", unfitted[0].id());

@@ -53,9 +53,9 @@ impl<'a> Keys<'a> {
         let Some(&(_, value)) = named.iter().find(|(name, _)| *name == text) else {
             return Err(self.refuse(key, listed(named.iter().map(|(name, _)| *name))));
         };
-        if value != default {
-            self.settled.keys.push((key.into(), text.into()));
-        }
+        // A value with several names is settled under the first, so that they make one descriptor.
+        let first = named.iter().find(|(_, other)| *other == value && value != default);
+        self.settled.keys.extend(first.map(|&(name, _)| (key.into(), name.into())));
         Ok(value)
     }
 

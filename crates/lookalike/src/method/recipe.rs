@@ -60,7 +60,7 @@ pub(crate) trait Trainer: Sync {
 }
 
 /// Turns pictures into vectors.
-pub(crate) trait Extractor: Any + Send + Sync {
+pub(crate) trait Extractor: Send + Sync {
     /// The picture's vector, in the recipe's layout.
     fn extract(&self, source: &Source) -> Result<Vector>;
 }

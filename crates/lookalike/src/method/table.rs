@@ -5,7 +5,7 @@ use super::Entry;
 /// Every method.
 pub static METHODS: &[Entry] = &[
     // Ours.
-    super::look_recipe::LOOK,
+    super::look::LOOK,
     super::subject::SUBJECT,
     // The papers', and their baselines.
     super::papers::EDBTC1,

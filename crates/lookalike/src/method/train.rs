@@ -5,16 +5,17 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::fit::{fit_on, lowest};
 use super::keys::listed;
-use super::{METHODS, Method, SAMPLE_BOUND};
-use crate::{Error, Input, Progress, Result, Skipped, Unit, output, pictures_in};
+use super::{METHODS, Method};
+use crate::{ContentHash, Error, Input, Progress, Result, Skipped, Unit, output, pictures_in};
 
 /// What a model was fitted on.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trained {
     /// The readable pictures in the folder.
     pub images: usize,
-    /// The most of them that the model was fitted on.
+    /// Those of them that the model was fitted on.
     pub sampled: usize,
     /// The files that could not be read, or only in part, and were left out.
     pub skipped: Vec<Skipped>,
@@ -39,26 +40,28 @@ pub fn train(
     output::keep_inputs(file, &found.paths)?;
 
     progress.start("reading", Some(found.paths.len() as u64), Unit::Items);
-    let troubles: Vec<Option<String>> = found
-        .paths
-        .par_iter()
-        .map(|path| progress.step(1).map(|()| trouble(path)))
-        .collect::<Result<_>>()?;
-    let (mut pictures, mut skipped) = (Vec::new(), found.skipped);
-    for (path, trouble) in found.paths.into_iter().zip(troubles) {
-        match trouble {
-            Some(reason) => skipped.push(Skipped { path, reason }),
-            None => pictures.push(Input::Path(path)),
+    let pictures: Vec<_> = found.paths.iter().map(Input::from).collect();
+    let hashes = pictures.par_iter().map(|picture| progress.step(1).map(|()| hash_whole(picture)));
+    let hashes: Vec<_> = hashes.collect::<Result<_>>()?;
+    let (mut whole, mut skipped) = (Vec::new(), found.skipped);
+    for ((path, picture), hash) in found.paths.into_iter().zip(&pictures).zip(hashes) {
+        match hash {
+            Ok(hash) => whole.push((hash, picture)),
+            Err(reason) => skipped.push(Skipped { path, reason }),
         }
     }
 
-    method.fit(&pictures, progress)?;
+    let (images, sample) = (whole.len(), lowest(whole));
+    fit_on(method.descriptors_mut().filter(|d| d.needs_model()).collect(), &sample, progress)?;
     method.model().expect("it was just fitted").write(file)?;
-    Ok(Trained { images: pictures.len(), sampled: pictures.len().min(SAMPLE_BOUND), skipped })
+    Ok(Trained { images, sampled: sample.len(), skipped })
 }
 
-/// Why a picture cannot be read whole. Fitting alone would pass over it without a word.
-fn trouble(path: &Path) -> Option<String> {
-    let damage = Input::from(path).read(|source| Ok(source.small().map(|_| source.damage())?));
-    damage.unwrap_or_else(|error| Some(error.reason()))
+/// A file's hash, or why it cannot be read whole. Fitting alone would pass over it without a word.
+fn hash_whole(file: &Input) -> std::result::Result<ContentHash, String> {
+    let read = file.read(|source| {
+        source.small()?;
+        Ok(source.damage().map_or_else(|| Ok(ContentHash::of(source.bytes())), Err))
+    });
+    read.unwrap_or_else(|error| Err(error.reason()))
 }

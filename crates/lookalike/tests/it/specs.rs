@@ -21,6 +21,13 @@ fn specs_read_as_people_type_them() {
 }
 
 #[test]
+fn every_name_of_a_value_gives_one_descriptor() {
+    let method: Method = "btc:trainer=lbg+edbtc1:trainer=lbg".parse().unwrap();
+    let ids: Vec<_> = method.descriptors().map(|descriptor| descriptor.id()).collect();
+    assert_eq!(ids, ["btc:trainer=kmeans", "edbtc1"]);
+}
+
+#[test]
 fn a_wrong_spec_is_told_what_is_valid() {
     for (spec, help) in [
         ("", "look, subject"),

@@ -7,21 +7,53 @@ mod codes;
 mod histograms;
 mod pyramid;
 
-use lookalike_picture::Planes;
+use lookalike_picture::{Planes, Source};
 
 use super::projection::{DIMENSIONS, Projection};
+use super::{Entry, Extractor, Recipe};
+use crate::distance::Distance;
+use crate::vector::{Kind, Layout, Part, Vector};
+use crate::{Progress, Result};
 
-/// The fitted projection's file, as `lookalike-fit` writes it.
-pub static MODEL: &[u8] = include_bytes!("look.model");
+pub(super) const LOOK: Entry = Entry {
+    name: "look",
+    summary: "colour and texture; the default",
+    version: 3,
+    distance: Distance::Cosine,
+    weights: &[1.0],
+    root_per_part: false,
+    recipe: |_| Ok(Box::new(Look)),
+};
+
+/// The fitted projection, as `lookalike-fit` writes it.
+static PROJECTION: Projection = Projection::new(include_bytes!("look.model"));
 
 /// The vector of a small picture.
-pub fn describe(planes: &Planes) -> [i8; DIMENSIONS] {
-    Projection::new(MODEL).project(&features(planes))
+pub(crate) fn describe(planes: &Planes) -> [i8; DIMENSIONS] {
+    PROJECTION.project(&features(planes))
 }
 
 /// What the projection starts from, and is fitted on.
 pub fn features(planes: &Planes) -> Vec<f32> {
     histograms::features(lookalike_simd::level(), planes)
+}
+
+struct Look;
+
+impl Recipe for Look {
+    fn layout(&self) -> Layout {
+        Layout(vec![Part { name: "look", kind: Kind::Bytes, len: DIMENSIONS }])
+    }
+
+    fn extractor(&self, _: &[u8], _: &dyn Progress) -> Result<Box<dyn Extractor>> {
+        Ok(Box::new(Look))
+    }
+}
+
+impl Extractor for Look {
+    fn extract(&self, source: &Source) -> Result<Vector> {
+        Ok(Vector::default().bytes(&describe(source.small()?)))
+    }
 }
 
 #[cfg(test)]
