@@ -103,6 +103,21 @@ fn a_group_is_never_split() {
 }
 
 #[test]
+fn a_picture_left_out_gets_the_label_of_the_nearest_other() {
+    let library = three_classes();
+    let names = [("red", 4), ("green", 5), ("blue", 6)]
+        .map(|(class, count)| (0..count).map(move |at| format!("{class}/{at}.png")));
+    // Along a line, with ever wider gaps: each is nearest to the one before it.
+    let rows =
+        names.into_iter().flatten().zip(0..).map(|(name, at)| format!("{name},{}\n", at * at));
+    library.write("line.csv", rows.collect::<String>());
+    let options = "--vectors line=line.csv --vectors-distance l2,l1 --leave-one-out";
+    let rows = library.json(&format!("classify --examples set {options}"));
+    let expected = json!([[5, 1, 0], [0, 4, 1], [0, 0, 4]]);
+    assert_eq!([&rows[0]["confusion"], &rows[1]["confusion"]], [&expected; 2]);
+}
+
+#[test]
 fn constant_vectors_break_no_classifier() {
     let library = three_classes();
     let rows = ["red", "blue"].map(|c| (0..4).map(move |at| format!("{c}/{at}.png,0,7\n")));

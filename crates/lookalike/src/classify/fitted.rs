@@ -50,7 +50,7 @@ impl Fitted {
         classes.dedup();
         let place = |class: &u32| classes.partition_point(|known| known < class) as u32;
         let (labels, count) = (&given.iter().map(place).collect::<Vec<_>>(), classes.len() as u32);
-        if settings.classifier == Kind::Knn && !settings.standardize && settings.pca.is_none() {
+        if settings.is_plain_knn() {
             let rule = Rule::Knn(Knn::fit(space, &rows, labels, settings.k));
             return Ok(Self { classes, transform: Transform::default(), rule });
         }
@@ -82,13 +82,13 @@ impl Fitted {
             values.par_chunks_exact(dimensions).map(one).collect::<Result<Vec<_>>>()
         };
         let predictions = match &self.rule {
-            Rule::Knn(knn) => knn.predict(space, rows, progress)?,
+            Rule::Knn(knn) => knn.predict(space, rows, |_| &[], progress)?,
             Rule::EuclideanKnn(knn) => {
                 let (space, rows) = euclidean(&points()?);
-                knn.predict(&space, &rows, progress)?
+                knn.predict(&space, &rows, |_| &[], progress)?
             }
             Rule::Svm(svm) => {
-                let supports = svm.kernel();
+                let supports = svm.panels();
                 each(&|point| svm.predict(&supports, point))?
             }
             Rule::Lda(map) => lda::predict(map, &points()?),

@@ -30,8 +30,13 @@ impl Points {
                 "use `knn` without scaling or PCA, or a smaller method",
             ));
         }
-        let row = |&row: &u32| columns.iter().flat_map(move |c| c.layout().expand(c.row(row)));
-        Ok(Self { dimensions, values: rows.iter().flat_map(row).collect() })
+        let mut values = Vec::with_capacity(dimensions * rows.len());
+        for &row in rows {
+            columns
+                .iter()
+                .for_each(|column| values.extend(column.layout().expand(column.row(row))));
+        }
+        Ok(Self { dimensions, values })
     }
 
     pub fn iter(&self) -> std::slice::ChunksExact<'_, f32> {
@@ -54,16 +59,23 @@ impl Points {
         points: impl Iterator<Item = &'a [f32]> + Clone,
     ) -> (DVector<f64>, DVector<f64>) {
         let count = points.clone().count() as f64;
-        let mean_of = |term: &dyn Fn(usize, f64) -> f64| {
-            let mut sums = vec![0.0; self.dimensions];
-            for point in points.clone() {
-                let pairs = sums.iter_mut().zip(point).enumerate();
-                pairs.for_each(|(at, (sum, &value))| *sum += term(at, value.into()));
-            }
-            DVector::from_vec(sums) / count
-        };
-        let means = mean_of(&|_, value| value);
-        let variances = mean_of(&|at, value| (value - means[at]).powi(2));
+        let (mut means, mut variances) =
+            (DVector::zeros(self.dimensions), DVector::zeros(self.dimensions));
+        for point in points.clone() {
+            let sums = means.as_mut_slice().iter_mut();
+            sums.zip(point).for_each(|(sum, &value)| *sum += f64::from(value));
+        }
+        means /= count;
+        for point in points {
+            let steps =
+                point.iter().zip(means.as_slice()).map(|(&value, mean)| f64::from(value) - mean);
+            variances
+                .as_mut_slice()
+                .iter_mut()
+                .zip(steps)
+                .for_each(|(sum, step)| *sum += step * step);
+        }
+        variances /= count;
         (means, variances)
     }
 

@@ -68,6 +68,11 @@ impl Settings {
         kinds.iter().flat_map(of_kind).collect()
     }
 
+    /// Whether it is k-NN by the method's own distance, for which nothing is fitted.
+    pub(super) fn is_plain_knn(&self) -> bool {
+        self.classifier == Kind::Knn && !self.standardize && self.pca.is_none()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let (problem, help) = match *self {
             Self { k, .. } if !(1..=MOST_NEIGHBOURS).contains(&k) => {

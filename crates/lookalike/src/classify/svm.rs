@@ -1,5 +1,5 @@
 //! Support vector machines with a Gaussian kernel, one for each pair of classes. LIBSVM's solver
-//! finds them, on kernel values from [`Kernel`].
+//! finds them, on kernel values from [`Panels`].
 
 use libsvm_rs::cache::{Cache, Qfloat};
 use libsvm_rs::qmatrix::QMatrix;
@@ -7,7 +7,7 @@ use libsvm_rs::solver::{Solver, SolverVariant};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::kernel::Kernel;
+use super::panels::Panels;
 use super::points::Points;
 use crate::{Progress, Result};
 
@@ -68,21 +68,16 @@ impl Svm {
         Ok(Self { gamma, classes: count, supports, machines })
     }
 
-    /// The kernel of its support vectors, for [`Svm::predict`].
-    pub fn kernel(&self) -> Kernel {
-        Kernel::new(
-            lookalike_simd::level(),
-            self.gamma,
-            self.supports.dimensions,
-            self.supports.iter(),
-        )
+    /// Its support vectors, for [`Svm::predict`].
+    pub fn panels(&self) -> Panels {
+        Panels::new(lookalike_simd::level(), self.supports.dimensions, self.supports.iter())
     }
 
     /// The class that wins the most pairs; of equals, the one whose narrowest margin is widest.
     /// The confidence is the logistic function of twice that margin.
-    pub fn predict(&self, supports: &Kernel, point: &[f32]) -> (u32, f32) {
+    pub fn predict(&self, supports: &Panels, point: &[f32]) -> (u32, f32) {
         let mut kernel = vec![0.0; self.supports.iter().len()];
-        supports.values(point, &mut kernel);
+        supports.gaussians(self.gamma, point, &mut kernel);
         let mut records = vec![(0, f32::INFINITY); self.classes as usize];
         for Machine { classes, weights, offset } in &self.machines {
             let sum: f32 = weights.iter().map(|&(at, weight)| weight * kernel[at as usize]).sum();
@@ -124,7 +119,8 @@ impl Machine {
 /// The signed kernel matrix of two classes, a column at a time.
 struct Columns<'a> {
     points: &'a Points,
-    kernel: Kernel,
+    panels: Panels,
+    gamma: f32,
     /// (place among the points, sign).
     examples: Vec<(u32, i8)>,
     diagonal: Vec<f64>,
@@ -136,8 +132,8 @@ impl<'a> Columns<'a> {
         let (diagonal, cache) =
             (vec![1.0; examples.len()], Cache::new(examples.len(), CACHE_BYTES));
         let chosen = examples.iter().map(|&(at, _)| points.get(at as usize));
-        let kernel = Kernel::new(lookalike_simd::level(), gamma, points.dimensions, chosen);
-        Self { points, kernel, examples, diagonal, cache }
+        let panels = Panels::new(lookalike_simd::level(), points.dimensions, chosen);
+        Self { points, panels, gamma, examples, diagonal, cache }
     }
 }
 
@@ -146,7 +142,7 @@ impl QMatrix for Columns<'_> {
         let (values, known) = self.cache.get_data(column, len);
         if known < len {
             let (own, own_sign) = self.examples[column];
-            self.kernel.values(self.points.get(own as usize), &mut values[..len]);
+            self.panels.gaussians(self.gamma, self.points.get(own as usize), &mut values[..len]);
             let signed = values[..len].iter_mut().zip(&self.examples);
             signed.for_each(|(value, (_, sign))| *value *= f32::from(own_sign * sign));
         }
@@ -160,6 +156,6 @@ impl QMatrix for Columns<'_> {
     fn swap_index(&mut self, first: usize, second: usize) {
         self.cache.swap_index(first, second);
         self.examples.swap(first, second);
-        self.kernel.swap(first, second);
+        self.panels.swap(first, second);
     }
 }

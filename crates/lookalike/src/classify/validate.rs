@@ -1,15 +1,23 @@
 //! Cross-validation.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::Settings;
-use super::examples::Examples;
+use super::examples::{self, Examples};
 use super::fitted::Fitted;
-use crate::evaluate::{Cell, Contender, Dataset, Entrant, Estimate, Sheet, folds};
-use crate::{Error, Progress, Result, Skipped, Unit};
+use super::knn::Knn;
+use super::{Prediction, Settings, Validation, Validations};
+use crate::evaluate::{Dataset, Entrant, folds};
+use crate::search::Space;
+use crate::{Error, Progress, Result, Unit};
+
+/// With more folds than this, k-NN does better to compare each picture with its own fold too than
+/// to lay out the examples for every fold.
+const FEW_FOLDS: usize = 10;
+
+/// The rising (row, class) pairs of each fold.
+type Split = Vec<Vec<(u32, u32)>>;
 
 /// How the examples are split. Where they have groups, a group is never split.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,57 +26,6 @@ pub enum Folds {
     Stratified(usize),
     /// A fold for each picture, or for each group.
     LeaveOneOut,
-}
-
-/// How one classifier did on one descriptor: a line of `classify --json`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Validation {
-    /// The method's spec, or the name of a descriptor made elsewhere.
-    pub method: String,
-    /// The classifier.
-    #[serde(flatten)]
-    pub settings: Settings,
-    /// The pictures that were held out, each once.
-    pub images: usize,
-    /// The folds.
-    pub folds: usize,
-    /// The share of them that got the right label.
-    pub accuracy: f64,
-    /// The accuracy's 95% confidence interval.
-    pub interval: [f64; 2],
-    /// The accuracy within each class.
-    pub per_class: BTreeMap<String, f64>,
-    /// The labels, sorted.
-    pub labels: Vec<String>,
-    /// A row for each true label and a column for each given one, in the order of `labels`.
-    pub confusion: Vec<Vec<usize>>,
-    /// What each picture was given.
-    #[serde(skip)]
-    pub predictions: Vec<Prediction>,
-}
-
-/// What a picture was given while it was held out.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Prediction {
-    /// Its path, and for a tile `#x,y`.
-    pub name: String,
-    /// Its fold, from 0.
-    pub fold: usize,
-    /// Its label's place in [`Validation::labels`].
-    pub truth: usize,
-    /// The given label's place.
-    pub given: usize,
-    /// From 0 to 1.
-    pub confidence: f32,
-}
-
-/// The outcome of [`cross_validate`].
-#[derive(Clone, Debug)]
-pub struct Validations {
-    /// Each entrant under each of the settings.
-    pub rows: Vec<Validation>,
-    /// The files that were left out, each with the reason.
-    pub skipped: Vec<Skipped>,
 }
 
 /// Labels each example by a classifier that was fitted without its fold. Scaling and PCA are part
@@ -85,32 +42,32 @@ pub fn cross_validate(
     let held_out = examples.testable(progress)?;
     let mut rows = Vec::new();
     for contender in &examples.set.contenders {
+        let space = examples::space(contender)?;
         for settings in settings {
             let split = split(dataset, &examples, &held_out, folds, settings.seed)?;
-            let mut predictions =
-                predict(dataset, &examples, contender, settings, &split, progress)?;
-            predictions.sort_by(|a, b| a.name.cmp(&b.name));
-            let labels = examples.set.classes.clone();
-            rows.push(Validation::new(
-                contender.name.clone(),
-                *settings,
-                split.len(),
-                labels,
-                predictions,
-            ));
+            progress.start(
+                &format!("validating {settings}"),
+                Some(split.len() as u64),
+                Unit::Items,
+            );
+            let at_once = settings.is_plain_knn() && split.len() > FEW_FOLDS;
+            let label = if at_once { label_at_once } else { label_by_fold };
+            let given = label(settings, space, &examples.labelled, &split, progress)?;
+            let predictions = predictions(dataset, &examples, &split, given);
+            let (method, labels) = (contender.name.clone(), examples.set.classes.clone());
+            rows.push(Validation::new(method, *settings, split.len(), labels, predictions));
         }
     }
     Ok(Validations { rows, skipped: examples.set.skipped })
 }
 
-/// The rising (row, class) pairs of each fold.
 fn split(
     dataset: &Dataset,
     examples: &Examples,
     held_out: &[(u32, u32)],
     folds: Folds,
     seed: u64,
-) -> Result<Vec<Vec<(u32, u32)>>> {
+) -> Result<Split> {
     let classes: Vec<_> = held_out.iter().map(|&(_, class)| class).collect();
     let group = |&(row, _): &(u32, u32)| {
         dataset.items[examples.set.samples[row as usize].item].group.as_deref()
@@ -134,108 +91,60 @@ fn split(
     Ok(split)
 }
 
-fn predict(
-    dataset: &Dataset,
-    examples: &Examples,
-    contender: &Contender,
+/// A class and a confidence for each picture of each fold, from a classifier fitted on the others.
+fn label_by_fold(
     settings: &Settings,
-    split: &[Vec<(u32, u32)>],
+    space: &Space,
+    labelled: &[(u32, u32)],
+    split: &Split,
     progress: &dyn Progress,
-) -> Result<Vec<Prediction>> {
-    let space = super::examples::space(contender)?;
-    progress.start(&format!("validating {settings}"), Some(split.len() as u64), Unit::Items);
-    let by_fold = split.par_iter().enumerate().map(|(fold, held_out)| {
+) -> Result<Vec<(u32, f32)>> {
+    let by_fold = split.par_iter().map(|held_out| {
         let is_kept = |example: &(u32, u32)| held_out.binary_search(example).is_err();
-        let kept: Vec<_> = examples.labelled.iter().copied().filter(is_kept).collect();
+        let kept: Vec<_> = labelled.iter().copied().filter(is_kept).collect();
         let rows: Vec<_> = held_out.iter().map(|&(row, _)| row).collect();
         let given =
             Fitted::new(settings, space, &kept, progress)?.predict(space, &rows, progress)?;
-        progress.step(1)?;
-        let prediction = |(&(row, truth), (given, confidence)): (&(u32, u32), (u32, f32))| {
-            let name = examples.set.samples[row as usize].name(dataset);
-            Prediction { name, fold, truth: truth as usize, given: given as usize, confidence }
-        };
-        Ok(held_out.iter().zip(given).map(prediction).collect())
+        progress.step(1).map(|()| given)
     });
-    Ok(by_fold.collect::<Result<Vec<Vec<_>>>>()?.concat())
+    Ok(by_fold.collect::<Result<Vec<_>>>()?.concat())
 }
 
-impl Validation {
-    fn new(
-        method: String,
-        settings: Settings,
-        folds: usize,
-        labels: Vec<String>,
-        predictions: Vec<Prediction>,
-    ) -> Self {
-        let mut confusion = vec![vec![0; labels.len()]; labels.len()];
-        predictions.iter().for_each(|one| confusion[one.truth][one.given] += 1);
-        let (images, right) =
-            (predictions.len(), (0..labels.len()).map(|at| confusion[at][at]).sum());
-        let per_class = confusion.iter().enumerate().filter_map(|(at, row)| {
-            let total: usize = row.iter().sum();
-            (total > 0).then(|| (labels[at].clone(), row[at] as f64 / total as f64))
-        });
-        let (share, per_class) = (Estimate::share(right, images), per_class.collect());
-        let (accuracy, interval) = (share.value, share.interval());
-        Self {
-            method,
-            settings,
-            images,
-            folds,
-            accuracy,
-            interval,
-            per_class,
-            labels,
-            confusion,
-            predictions,
-        }
+/// The same for plain k-NN, from one classifier in which a picture's own fold has no vote.
+fn label_at_once(
+    settings: &Settings,
+    space: &Space,
+    labelled: &[(u32, u32)],
+    split: &Split,
+    progress: &dyn Progress,
+) -> Result<Vec<(u32, f32)>> {
+    let (rows, classes): (Vec<_>, Vec<_>) = labelled.iter().copied().unzip();
+    let place = |&(row, _): &(u32, u32)| rows.partition_point(|&other| other < row);
+    let places: Vec<Vec<_>> = split.iter().map(|fold| fold.iter().map(place).collect()).collect();
+    let mut fold_of = vec![&[][..]; space.table.end() as usize];
+    for (fold, places) in split.iter().zip(&places) {
+        fold.iter().for_each(|&(row, _)| fold_of[row as usize] = places);
     }
+    let held_out: Vec<_> = split.iter().flatten().map(|&(row, _)| row).collect();
+    let knn = Knn::fit(space, &rows, &classes, settings.k);
+    let given = knn.predict(space, &held_out, |row| fold_of[row as usize], progress)?;
+    progress.step(split.len() as u64).map(|()| given)
 }
 
-impl Validations {
-    /// The accuracy of each row and, if there is only one, of each class.
-    pub fn overview(&self) -> Vec<Sheet> {
-        let rows = self.rows.iter().map(|row| {
-            let accuracy =
-                Estimate { value: row.accuracy, low: row.interval[0], high: row.interval[1] };
-            let names = [row.method.clone(), row.settings.to_string()].map(Cell::Text);
-            [&names[..], &[Cell::Count(row.images), Cell::Count(row.folds), Cell::Rate(accuracy)]]
-                .concat()
-        });
-        let header = ["method", "classifier", "pictures", "folds", "accuracy"];
-        let mut sheets = vec![Sheet::new("accuracy", "Accuracy, with 95% intervals", header, rows)];
-        if let [only] = &self.rows[..] {
-            let classes = only.confusion.iter().enumerate().filter_map(|(at, row)| {
-                let accuracy = Cell::Number(*only.per_class.get(&only.labels[at])?);
-                let wrong = (0..row.len()).rev().filter(|&other| other != at && row[other] > 0);
-                let slip = wrong
-                    .max_by_key(|&other| row[other])
-                    .map(|o| format!("{} ({})", only.labels[o], row[o]));
-                Some(vec![
-                    only.labels[at].clone().into(),
-                    Cell::Count(row.iter().sum()),
-                    accuracy,
-                    slip.unwrap_or_default().into(),
-                ])
-            });
-            let header = ["class", "pictures", "accuracy", "most often taken for"];
-            sheets.push(Sheet::new("per_class", "Each class", header, classes));
-        }
-        sheets
-    }
-
-    /// Each picture's fold and given label, under each row.
-    pub fn predictions(&self) -> Sheet {
-        let rows = self.rows.iter().flat_map(|row| {
-            row.predictions.iter().map(|one| {
-                let (truth, given) = (&row.labels[one.truth], &row.labels[one.given]);
-                let texts = [&row.method, &row.settings.to_string(), &one.name, truth, given];
-                let numbers = [Cell::Number(one.confidence.into()), Cell::Count(one.fold)];
-                texts.into_iter().cloned().map(Cell::Text).chain(numbers).collect()
-            })
-        });
-        let header = ["method", "classifier", "path", "label", "predicted", "confidence", "fold"];
-        Sheet::new("predictions", "Each picture", header, rows)
-    }
+/// What each picture was given, by name.
+fn predictions(
+    dataset: &Dataset,
+    examples: &Examples,
+    split: &Split,
+    given: Vec<(u32, f32)>,
+) -> Vec<Prediction> {
+    let held_out =
+        split.iter().enumerate().flat_map(|(at, fold)| fold.iter().map(move |e| (at, e)));
+    let predictions = held_out.zip(given).map(|((fold, &(row, truth)), (given, confidence))| {
+        let name = examples.set.samples[row as usize].name(dataset);
+        Prediction { name, fold, truth: truth as usize, given: given as usize, confidence }
+    });
+    let mut predictions: Vec<_> = predictions.collect();
+    predictions.sort_by(|a, b| a.name.cmp(&b.name));
+    predictions
 }

@@ -120,7 +120,7 @@ impl Dataset {
     }
 
     fn add_folder(&mut self, folder: &Path, apart: bool, progress: &dyn Progress) -> Result<()> {
-        let root = folder.canonicalize().map_err(Error::io("read", folder))?;
+        let root = crate::folder::existing(folder)?;
         let Pictures { mut paths, skipped } = pictures_in(&root, progress)?;
         if apart {
             // Either folder may lie inside the other, and then has its pictures to itself.

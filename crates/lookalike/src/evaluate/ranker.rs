@@ -10,7 +10,7 @@ use crate::search::{RERANK_POOL, Space};
 use crate::vector::Vector;
 
 /// Scores stay above the negative of this, so that the query can be put below them all.
-const FARTHEST: f32 = 1e30;
+pub(crate) const FARTHEST: f32 = 1e30;
 
 /// One contender's rankings, with the query left out of each.
 pub(super) struct Ranker<'a> {

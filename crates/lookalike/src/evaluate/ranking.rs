@@ -73,11 +73,17 @@ impl Ranking {
 pub(crate) fn best(scores: &[f32], count: usize) -> Vec<u32> {
     let mut best: Vec<u32> = Vec::with_capacity(count + 1);
     let mut floor = f32::NEG_INFINITY;
-    for (row, &score) in (0..).zip(scores) {
-        if score > floor {
-            best.insert(best.partition_point(|&kept| scores[kept as usize] >= score), row);
-            best.truncate(count);
-            floor = best.get(count - 1).map_or(floor, |&kept| scores[kept as usize]);
+    for (first, run) in (0..).step_by(32).zip(scores.chunks(32)) {
+        // With no early exit this is a few vector instructions, and it seldom holds.
+        if !run.iter().fold(false, |any, &score| any | (score > floor)) {
+            continue;
+        }
+        for (row, &score) in (first..).zip(run) {
+            if score > floor {
+                best.insert(best.partition_point(|&kept| scores[kept as usize] >= score), row);
+                best.truncate(count);
+                floor = best.get(count - 1).map_or(floor, |&kept| scores[kept as usize]);
+            }
         }
     }
     best

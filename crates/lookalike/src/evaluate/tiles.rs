@@ -38,21 +38,17 @@ pub(super) fn check_count(tiles: usize) -> Result<()> {
 pub(super) fn sample(pictures: &[Input], side: u32, progress: &dyn Progress) -> Vec<Input> {
     let lowest = Mutex::new(BTreeMap::new());
     let readable = pictures.par_iter().filter(|_| !progress.cancelled());
-    readable.filter_map(|input| input.read(|source| Ok(source.picture()?)).ok()).for_each(
-        |picture| {
-            for tile in regions(&picture, side)
-                .into_iter()
-                .flatten()
-                .filter_map(|region| picture.crop(region).ok())
-            {
-                let hash = ContentHash::of(tile.rgb());
-                let mut lowest = crate::lock(&lowest);
-                lowest.insert(hash, Input::Pixels(tile.into()));
-                if lowest.len() > SAMPLE_BOUND {
-                    lowest.pop_last();
-                }
+    let decoded = readable.filter_map(|input| input.read(|source| Ok(source.picture()?)).ok());
+    decoded.for_each(|picture| {
+        let regions = regions(&picture, side).unwrap_or_default();
+        for tile in regions.into_iter().filter_map(|region| picture.crop(region).ok()) {
+            let hash = ContentHash::of(tile.rgb());
+            let mut lowest = crate::lock(&lowest);
+            lowest.insert(hash, Input::Pixels(tile.into()));
+            if lowest.len() > SAMPLE_BOUND {
+                lowest.pop_last();
             }
-        },
-    );
+        }
+    });
     lowest.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect()
 }

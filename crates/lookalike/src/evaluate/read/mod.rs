@@ -16,5 +16,5 @@ pub use vectors::Vectors;
 
 /// Text with its accents composed, since macOS and keyboards spell them differently.
 pub(super) fn composed(text: &str) -> String {
-    text.nfc().collect()
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }

@@ -42,7 +42,7 @@ impl<'a> Names<'a> {
     /// Prepares to read the names in `table`.
     pub fn of(set: &'a Dataset, table: &Path) -> Self {
         let beside = table.parent().unwrap_or(table).into();
-        let mut names = Self { set, beside, known: HashMap::new() };
+        let mut names = Self { set, beside, known: HashMap::with_capacity(12 * set.items.len()) };
         for (item, path) in set.items.iter().enumerate().filter_map(|(at, i)| Some((at, i.path()?)))
         {
             let roots = set.roots.iter().filter(|root| path.starts_with(root));
@@ -63,7 +63,7 @@ impl<'a> Names<'a> {
     pub(super) fn find(&self, cell: &str) -> Option<Named> {
         let in_full = self.find_in_full(cell);
         let on_disk = || {
-            let path = self.beside.join(cell).canonicalize().ok()?;
+            let path = dunce::canonicalize(self.beside.join(cell)).ok()?;
             self.get(Form::Absolute, false, &tidy(&path.to_string_lossy()))
         };
         match in_full {
