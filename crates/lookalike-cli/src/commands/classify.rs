@@ -6,8 +6,9 @@ use lookalike::classify::{Classifier, Folds, Kind, Settings, cross_validate};
 use lookalike::evaluate::{Dataset, Entrant, Sources};
 use lookalike::{Error, Input, Result, output};
 
-use super::search::existing;
-use super::workbench::{Classes, Descriptors, one_of, show};
+use super::describe::named_pictures;
+use super::method::one_of;
+use super::workbench::{Classes, Descriptors, show};
 use crate::context::{Context, Outcome};
 use crate::text::{counted, printable, shown};
 
@@ -48,7 +49,7 @@ struct Learning {
     /// The kind of classifier; several can be cross-validated together
     #[arg(long, value_name = "KIND", default_value = "knn", value_delimiter = ',')]
     #[arg(value_parser = one_of(&Kind::NAMED))]
-    classifier: Vec<(&'static str, Kind)>,
+    classifier: Vec<Kind>,
     /// The neighbours that vote in knn; several can be cross-validated together
     #[arg(short, value_name = "N", default_values_t = [Settings::default().k], value_delimiter = ',')]
     k: Vec<usize>,
@@ -85,7 +86,8 @@ struct Validation {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
-    let pictures = arguments.pictures(context)?;
+    let pictures = named_pictures(&arguments.images, context)?;
+    let pictures: Vec<_> = pictures.into_iter().map(Input::Path).collect();
     if let Some(file) = &arguments.trained {
         return label(&Classifier::read(file)?, &pictures, context);
     }
@@ -131,30 +133,11 @@ fn label(classifier: &Classifier, pictures: &[Input], context: &Context) -> Resu
     Ok(Outcome::Done)
 }
 
-impl Arguments {
-    fn pictures(&self, context: &Context) -> Result<Vec<Input>> {
-        let (mut pictures, named) = (Vec::new(), self.images.iter());
-        for path in named.map(|path| existing(path)) {
-            match path? {
-                file if !file.is_dir() => pictures.push(file.into()),
-                folder => {
-                    pictures.extend(context.pictures_in(&folder)?.into_iter().map(Input::Path))
-                }
-            }
-        }
-        if let (true, Some(folder)) = (pictures.is_empty(), self.images.first()) {
-            let problem = format!("there are no pictures in {}", folder.display());
-            return Err(Error::invalid(problem, "name the pictures to label"));
-        }
-        Ok(pictures)
-    }
-}
-
 impl Learning {
     fn each(&self) -> Vec<Settings> {
         let Self { cost, standardize, pca, seed, .. } = *self;
-        let kinds: Vec<_> = self.classifier.iter().map(|&(_, kind)| kind).collect();
-        Settings { cost, standardize, pca, seed, ..Settings::default() }.each(&kinds, &self.k)
+        Settings { cost, standardize, pca, seed, ..Settings::default() }
+            .each(&self.classifier, &self.k)
     }
 }
 

@@ -36,14 +36,7 @@ struct Line<'a> {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
     let method = arguments.method(context)?;
-    let mut paths = Vec::new();
-    for path in &arguments.images {
-        if path.is_dir() {
-            paths.extend(context.pictures_in(path)?);
-        } else {
-            paths.push(existing(path)?);
-        }
-    }
+    let paths = named_pictures(&arguments.images, context)?;
     let descriptors: Vec<_> = method.descriptors().collect();
     for batch in paths.chunks(BATCH) {
         let inputs: Vec<Input> = batch.iter().map(Input::from).collect();
@@ -68,6 +61,23 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
         }
     }
     Ok(Outcome::Done)
+}
+
+/// The files that are named, and the pictures in the folders that are.
+pub fn named_pictures(named: &[PathBuf], context: &Context) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for path in named {
+        if path.is_dir() {
+            paths.extend(context.pictures_in(path)?);
+        } else {
+            paths.push(existing(path)?);
+        }
+    }
+    if let ([], [folder, ..]) = (&paths[..], named) {
+        let problem = format!("there are no pictures in {}", folder.display());
+        return Err(Error::invalid(problem, "name pictures, or a folder that holds some"));
+    }
+    Ok(paths)
 }
 
 impl Arguments {

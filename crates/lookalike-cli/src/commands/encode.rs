@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lookalike::codec::{BlockSize, Codec, Format, Space, encode};
 use lookalike::{Input, Result, Skipped};
 
+use super::method::one_of;
 use crate::context::{Context, Outcome};
 use crate::text::{counted, shown};
 
@@ -26,15 +26,6 @@ pub struct Arguments {
     /// The space of the stored colours
     #[arg(long, default_value = "rgb", value_parser = one_of(&Space::NAMED))]
     space: Space,
-}
-
-fn one_of<T>(named: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T>
-where
-    T: Copy + Send + Sync,
-{
-    PossibleValuesParser::new(named.iter().map(|(name, _)| *name)).map(move |given| {
-        named.iter().find(|(name, _)| *name == given).expect("a possible value").1
-    })
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {

@@ -1,7 +1,8 @@
-//! The options that name a method, which several commands share.
+//! The options that name a method or a part of one, which several commands share.
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lookalike::method::METHODS;
 use lookalike::{Method, Model, Result, Spec};
 
@@ -39,4 +40,12 @@ pub fn long_help() -> String {
     let head = "How to describe and compare pictures: `name`, `name:key=value,key=value`, or two \
                 joined, as in `look+subject:balance=0.7`.\n";
     methods.fold(head.into(), |help: String, line| help + &line)
+}
+
+/// Parses one of a table's names, and lists them in the help.
+pub fn one_of<T: Copy + Send + Sync>(
+    named: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(named.iter().map(|&(name, _)| name))
+        .map(|given| named.iter().find(|(name, _)| *name == given).expect("a possible value").1)
 }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lookalike::distance::Distance;
 use lookalike::evaluate::{Dataset, Entrant, Sheet, Sources, Vectors, methods};
 use lookalike::{Error, Method, Model, Result, output};
 
-use super::method::long_help;
+use super::method::{long_help, one_of};
 use crate::context::Context;
 use crate::text::printable;
 
@@ -30,7 +29,7 @@ pub struct Descriptors {
     /// How those vectors are compared; several give a row each
     #[arg(long, value_name = "DISTANCE", default_value = "l2", value_delimiter = ',')]
     #[arg(requires = "vectors", value_parser = one_of(&Distance::NAMED))]
-    vectors_distance: Vec<(&'static str, Distance)>,
+    vectors_distance: Vec<Distance>,
 }
 
 #[derive(clap::Args)]
@@ -66,10 +65,11 @@ impl Descriptors {
         let mut entrants: Vec<_> = self.methods(context)?.into_iter().map(Entrant::from).collect();
         for (name, file) in &self.vectors {
             let vectors = Arc::new(Vectors::read(file, dataset, context.progress())?);
-            for &(distance_name, distance) in &self.vectors_distance {
-                let name = match self.vectors_distance.len() {
-                    1 => name.clone(),
-                    _ => format!("{name}:distance={distance_name}"),
+            for &distance in &self.vectors_distance {
+                let named = Distance::NAMED.iter().find(|(_, other)| *other == distance);
+                let name = match named.filter(|_| self.vectors_distance.len() > 1) {
+                    Some((distance, _)) => format!("{name}:distance={distance}"),
+                    None => name.clone(),
                 };
                 entrants.push(Entrant::Vectors { name, vectors: vectors.clone(), distance });
             }
@@ -93,14 +93,6 @@ impl Classes {
         let (labels, label_column) = (self.labels.clone(), self.label_column.clone());
         Sources { folder, labels, label_column, tiles: self.tiles, ..Sources::default() }
     }
-}
-
-/// Parses one of a table's names, and lists them in the help.
-pub fn one_of<T: Copy + Send + Sync>(
-    named: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = (&'static str, T)> {
-    PossibleValuesParser::new(named.iter().map(|&(name, _)| name))
-        .try_map(|given| named.iter().copied().find(|&(name, _)| name == given).ok_or("unknown"))
 }
 
 /// Prints tables for people.

@@ -50,8 +50,9 @@ fn one_index_holds_every_method() {
 fn train_names_the_files_that_it_left_out() {
     let library = Library::of(2);
     library.write("photos/bad.jpg", "not a picture");
+    library.write("photos/copy.jpg", library.read("photos/0.jpg"));
     let report = library.one("train photos --method edbtc1 -o model");
-    assert_eq!(report["images"], 2);
+    assert_eq!([&report["images"], &report["sampled"]], [3, 2]);
     assert_eq!(library.paths(report["skipped"].as_array().unwrap()), ["photos/bad.jpg"]);
     assert!(library.refusal("train photos --method lbp -o model").contains("nothing to fit"));
 }
@@ -66,11 +67,14 @@ fn damaged_files_are_refused_and_inputs_are_kept() {
         bytes[100] ^= 1;
         library.write(name, bytes);
     }
+    library.write("empty/notes.txt", "no picture");
     for (arguments, cause) in [
         ("decode a.btc -o a.png", "checksum"),
         ("decode photos/0.jpg -o a.png", "not a .btc file"),
         ("describe photos/0.jpg --model model", "damaged"),
         ("encode photos/0.jpg -o photos/0.jpg", "also an input"),
+        ("encode photos/0.jpg -o a.png", "only .btc files"),
+        ("describe empty", "no pictures"),
         ("train photos --method btc -o photos/1.jpg", "also an input"),
     ] {
         assert!(library.refusal(arguments).contains(cause), "{arguments}");
