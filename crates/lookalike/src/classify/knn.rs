@@ -12,7 +12,7 @@ use crate::vector::{Kind, Part, Rows, Table};
 use crate::{Progress, Result};
 
 /// The rows that are compared with the examples in one go.
-const BATCH: usize = 16;
+const BATCH: usize = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Knn {

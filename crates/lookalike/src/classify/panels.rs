@@ -1,5 +1,6 @@
 //! Euclidean distances between a few points and many, for the SVM and for k-NN.
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -8,12 +9,17 @@ use crate::evaluate::ranker::FARTHEST;
 /// Points side by side in a panel: four registers, so that no sum waits for the one before.
 const WIDTH: usize = 32;
 
+/// One dimension of a panel, in whole cache lines.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Lanes([f32; WIDTH]);
+
 /// Points in panels, each of which holds [`WIDTH`] points dimension by dimension. A lane then sums
 /// one distance, and nothing is added across lanes.
 pub(super) struct Panels {
     level: Level,
     dimensions: usize,
-    lanes: Vec<[f32; WIDTH]>,
+    lanes: Vec<Lanes>,
 }
 
 impl Panels {
@@ -22,10 +28,10 @@ impl Panels {
         dimensions: usize,
         points: impl ExactSizeIterator<Item = &'a [f32]>,
     ) -> Self {
-        let mut lanes = vec![[0.0; WIDTH]; points.len().div_ceil(WIDTH) * dimensions];
+        let mut lanes = vec![Lanes::zeroed(); points.len().div_ceil(WIDTH) * dimensions];
         for (at, point) in points.enumerate() {
             let panel = &mut lanes[at / WIDTH * dimensions..];
-            panel.iter_mut().zip(point).for_each(|(lanes, &value)| lanes[at % WIDTH] = value);
+            panel.iter_mut().zip(point).for_each(|(lanes, &value)| lanes.0[at % WIDTH] = value);
         }
         Self { level, dimensions, lanes }
     }
@@ -45,14 +51,15 @@ impl Panels {
     /// Exchanges two points.
     pub fn swap(&mut self, first: usize, second: usize) {
         let start = |at: usize| at / WIDTH * self.dimensions * WIDTH + at % WIDTH;
-        let (first, second, values) = (start(first), start(second), self.lanes.as_flattened_mut());
+        let (first, second) = (start(first), start(second));
+        let values: &mut [f32] = bytemuck::cast_slice_mut(&mut self.lanes);
         (0..self.dimensions).for_each(|at| values.swap(first + at * WIDTH, second + at * WIDTH));
     }
 }
 
 /// The SVM's solver magnifies rounding, so nothing is fused, and every processor gives the same.
 #[simd]
-fn squares_from_one<S: Simd>(simd: S, lanes: &[[f32; WIDTH]], point: &[f32], to: &mut [f32]) {
+fn squares_from_one<S: Simd>(simd: S, lanes: &[Lanes], point: &[f32], to: &mut [f32]) {
     for (panel, to) in lanes.chunks_exact(point.len()).zip(to.chunks_mut(WIDTH)) {
         let [squares] = squares::<S, 1, false>(simd, panel, [point]);
         store(squares, to);
@@ -80,7 +87,7 @@ fn negated_distances<S: Simd>(simd: S, panels: &Panels, queries: &[&[f32]], to: 
 #[inline(always)]
 fn squares<S: Simd, const QUERIES: usize, const FUSED: bool>(
     simd: S,
-    panel: &[[f32; WIDTH]],
+    panel: &[Lanes],
     mut queries: [&[f32]; QUERIES],
 ) -> [[f32x8<S>; WIDTH / 8]; QUERIES] {
     for query in &mut queries {
@@ -89,7 +96,7 @@ fn squares<S: Simd, const QUERIES: usize, const FUSED: bool>(
     let mut sums = [[f32x8::splat(simd, 0.0); WIDTH / 8]; QUERIES];
     for (dimension, lanes) in panel.iter().enumerate() {
         for (sums, query) in sums.iter_mut().zip(&queries) {
-            for (sum, lanes) in sums.iter_mut().zip(lanes.as_chunks::<8>().0) {
+            for (sum, lanes) in sums.iter_mut().zip(lanes.0.as_chunks::<8>().0) {
                 let step = f32x8::from_slice(simd, lanes) - query[dimension];
                 *sum = if FUSED { step.mul_add(step, *sum) } else { step * step + *sum };
             }
@@ -105,7 +112,10 @@ fn store<S: Simd>(values: [f32x8<S>; WIDTH / 8], to: &mut [f32]) {
     for (values, lanes) in values.iter().zip(all.as_chunks_mut::<8>().0) {
         values.store_slice(lanes);
     }
-    to.copy_from_slice(&all[..to.len()]);
+    match to.first_chunk_mut() {
+        Some(whole) => *whole = all,
+        None => to.copy_from_slice(&all[..to.len()]),
+    }
 }
 
 #[cfg(test)]
