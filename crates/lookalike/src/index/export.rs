@@ -54,11 +54,6 @@ impl Searcher<'_> {
         pictures.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         Ok(pictures)
     }
-
-    /// A row's vector, as `describe` gives it.
-    pub fn vector(&self, row: u32) -> Vec<f32> {
-        self.method().expand(&self.space().table.description(row))
-    }
 }
 
 impl Index {
@@ -83,10 +78,12 @@ impl Index {
         let searcher =
             self.searcher(&SearchOptions { method, exact: true, ..Default::default() })?;
         let (pictures, method) = (searcher.pictures()?, searcher.method());
-        let dimensions = method.descriptors().map(|one| one.layout().dimensions()).sum();
+        let dimensions = method.dimensions();
         progress.start("exporting", Some(pictures.len() as u64), Unit::Items);
-        let vector =
-            |row| progress.step(1).map(|()| searcher.vector(row)).map_err(io::Error::other);
+        let vector = |row| {
+            progress.step(1).map_err(io::Error::other)?;
+            Ok(method.expand(&searcher.space().table.description(row)))
+        };
         let written = write_whole(&to, |file| {
             let Some(paths) = &paths else {
                 return write_table(file, &pictures, dimensions, vector);

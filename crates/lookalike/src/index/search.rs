@@ -1,92 +1,26 @@
 //! Searches an index by example: ranks contents, then expands them to files.
 
+mod hit;
+mod request;
+
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
 use rusqlite::OptionalExtension;
-use serde::Serialize;
 
+pub use hit::Hit;
+pub use request::{Example, SearchOptions};
+
+use super::Index;
 use super::catalogue::Lent;
 use super::files::File;
 use super::snapshot::Snapshot;
-use super::{FileId, Index};
 use crate::folder::{self, Stamp, Volumes};
 use crate::search::{Query, RERANK_POOL, Ranked, Space};
 use crate::vector::Vector;
-use crate::{Error, Input, Method, Progress, Result, Spec, Unit, output};
-
-/// How to search.
-#[derive(Clone, Debug)]
-pub struct SearchOptions {
-    /// The most hits to give.
-    pub k: usize,
-    /// The method; see [`Index::method`].
-    pub method: Option<Spec>,
-    /// Only pictures below this folder are hits.
-    pub within: Option<PathBuf>,
-    /// Whether to re-rank, for the methods that do.
-    pub rerank: bool,
-    /// Whether to compare with every stored vector, however many there are.
-    pub exact: bool,
-    /// Hits that are less similar are left out.
-    pub min_similarity: f32,
-    /// Whether an indexed example is a hit, and then the first.
-    pub include_self: bool,
-}
-
-impl Default for SearchOptions {
-    fn default() -> Self {
-        Self {
-            k: 20,
-            method: None,
-            within: None,
-            rerank: true,
-            exact: false,
-            min_similarity: 0.0,
-            include_self: true,
-        }
-    }
-}
-
-/// A picture to search by.
-#[derive(Clone, Debug)]
-pub enum Example {
-    /// Any picture.
-    Input(Input),
-    /// An indexed file, by its stored vectors. It may be offline.
-    Indexed(FileId),
-}
-
-impl<T: Into<Input>> From<T> for Example {
-    fn from(input: T) -> Self {
-        Self::Input(input.into())
-    }
-}
-
-/// A picture that a search found.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Hit {
-    /// Its place, from 1.
-    pub rank: usize,
-    /// Its absolute path.
-    #[serde(flatten, serialize_with = "output::path_fields")]
-    pub path: PathBuf,
-    /// What the ranking is by: 0 to 1, never rising with rank.
-    pub score: f32,
-    /// Its likeness to the query before re-ranking, which reads the same across queries.
-    pub similarity: f32,
-    /// Whether the file cannot be opened now.
-    pub offline: bool,
-    /// Its width as displayed.
-    pub width: u32,
-    /// Its height as displayed.
-    pub height: u32,
-    /// Its number in this index.
-    #[serde(skip)]
-    pub id: FileId,
-}
+use crate::{Error, Input, Method, Progress, Result, Unit};
 
 /// Answers any number of searches, from any thread, on the index as it was when this was made.
 pub struct Searcher<'a> {
@@ -274,11 +208,7 @@ impl<'a> Searcher<'a> {
                 found.extend(fresh.map(|file| (file, score, similarity)));
             }
         }
-        let hit = |(rank, (file, score, similarity)): (usize, (File, f32, f32))| {
-            let offline = file.is_offline();
-            let File { id, path, width, height, .. } = file;
-            Hit { rank, path, score, similarity, offline, width, height, id }
-        };
+        let hit = |(rank, (file, score, similarity))| Hit::new(rank, file, score, similarity);
         Ok((1..=options.k).zip(found).map(hit).collect())
     }
 
