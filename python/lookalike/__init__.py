@@ -5,12 +5,16 @@
 >>> index.search("cat.jpg", k=20)
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._native import VERSION
+from ._native import VERSION, forget_threads
 
 __version__ = VERSION
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=forget_threads)
 
 if TYPE_CHECKING:
     from ._api import *  # noqa: F403

@@ -11,10 +11,11 @@ from ._errors import (
     UsageError,
 )
 from ._hits import Hit, Hits
-from ._images import Image, to_pixels
+from ._images import Image
 from ._index import Index
 from ._method import Method, describe, methods, set_threads, set_weights
 from ._pictures import decode, encode, pictures_in, read
+from ._pixels import to_pixels
 from ._records import Group, Record
 from ._workbench import Classifier, Comparison, Dataset, cross_validate, evaluate
 

@@ -5,8 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ._images import Images, Name, ValueRange, each_of
+from ._images import Images, Name, each_of
 from ._method import Method, describe, method_of
+from ._pixels import ValueRange
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin

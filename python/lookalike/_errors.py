@@ -1,5 +1,6 @@
 """The package's exceptions and its warning."""
 
+import operator
 import sys
 import warnings
 from collections.abc import Sequence
@@ -61,7 +62,7 @@ def pass_over(errors: Sequence[tuple[int, Exception]], count: int, *, strict: bo
 
 
 def at_least(least: int, name: str, value: int) -> int:
-    """The value of an argument that has a lower bound."""
-    if value < least:
+    """The value of a whole number that has a lower bound."""
+    if operator.index(value) < least:
         raise UsageError(f"`{name}` is {value}; give at least {least}")
     return value

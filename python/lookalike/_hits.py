@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple, Self, SupportsIndex, TypeAlias, overload
 
+from ._errors import at_least
 from ._gallery import gallery
 
 Region: TypeAlias = tuple[int, int, int, int]
@@ -21,6 +22,12 @@ class Options(NamedTuple):
     min_similarity: float
     include_self: bool
     region: Region | None
+
+
+def checked(region: Region) -> Region:
+    """A region of whole pixels."""
+    left, top, width, height = (at_least(0, "region", number) for number in region)
+    return left, top, width, height
 
 
 class Hit(NamedTuple):

@@ -13,10 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._errors import UsageError, at_least, pass_over, warn
-from ._hits import Hits, Options, Region
+from ._hits import Hits, Options, Region, checked
 from ._images import Images, Name, Names, Progress, natives, optional_path, path_of, paths_of
 from ._method import Method
 from ._records import Group, Record, parse, warn_of
+
+FLOAT, ROW = np.dtype(np.float32), np.dtype(np.int64)
 
 
 class Index:
@@ -29,7 +31,7 @@ class Index:
     def __init__(self, folder: Name | None = None, *, create: bool = True) -> None:
         named = os.environ.get("LOOKALIKE_INDEX") or None if folder is None else folder
         self._opened: _native.Index | None = _native.Index(optional_path(named), create)
-        self._matrices: dict[str | None, _native.Matrix] = {}
+        self._matrices: dict[str | None, tuple[_native.Matrix, int]] = {}
         self.folder = Path(self._opened.folder())
         _INDEXES.add(self)
 
@@ -73,7 +75,7 @@ class Index:
         images: Images,
         k: int = 20,
         *,
-        method: str | None = None,
+        method: str | Method | None = None,
         within: Name | None = None,
         unlike: Images | None = None,
         region: Region | None = None,
@@ -87,17 +89,21 @@ class Index:
         `within` keeps to the pictures indexed below a folder. `region` is the part of the query
         to search by: left, top, width and height.
         """
-        k, folder = at_least(1, "k", k), optional_path(within)
-        options = Options(k, method, folder, rerank, exact, min_similarity, include_self, region)
+        k, spec, folder = at_least(1, "k", k), _spec(method), optional_path(within)
+        region = None if region is None else checked(region)
+        options = Options(k, spec, folder, rerank, exact, min_similarity, include_self, region)
         unliked = [] if unlike is None else natives(unlike)
-        return Hits._of(self._inner.search(natives(images), unliked, options))
+        hits = self._inner.search(natives(images), unliked, options)
+        if folder is not None and not hits and not min_similarity:
+            warn(f"found no indexed picture below {folder}; check the spelling, or `add` it first")
+        return Hits._of(hits)
 
     def search_each(
         self,
         images: Images,
         k: int = 20,
         *,
-        method: str | None = None,
+        method: str | Method | None = None,
         within: Name | None = None,
         min_similarity: float = 0.0,
         include_self: bool = True,
@@ -106,24 +112,24 @@ class Index:
         progress: Progress | None = None,
     ) -> list[Hits]:
         """`search` by each picture, on all threads. A bad one gets a warning and no hits."""
-        k, folder = at_least(1, "k", k), optional_path(within)
-        options = Options(k, method, folder, rerank, exact, min_similarity, include_self, None)
+        k, spec, folder = at_least(1, "k", k), _spec(method), optional_path(within)
+        options = Options(k, spec, folder, rerank, exact, min_similarity, include_self, None)
         results = self._inner.search_each(natives(images), options, progress)
         errors = [(place, error) for place, (_, error) in enumerate(results) if error]
         pass_over(errors, len(results), strict=False)
         return [Hits._of(hits) for hits, _ in results]
 
-    def vectors(self, method: str | None = None) -> tuple[list[str], NDArray[np.float32]]:
+    def vectors(self, method: str | Method | None = None) -> tuple[list[str], NDArray[np.float32]]:
         """The sorted paths of the pictures, and a row for each."""
-        matrix = self._matrices[method] = self._inner.matrix(method)
-        return matrix.paths(), np.frombuffer(matrix.values(), np.float32).reshape(matrix.shape())
+        matrix, dimensions = self._matrix(_spec(method))
+        return matrix.paths(), np.frombuffer(matrix.values(), FLOAT).reshape(-1, dimensions)
 
     def search_vectors(
         self,
         vectors: ArrayLike,
         k: int = 10,
         *,
-        method: str | None = None,
+        method: str | Method | None = None,
         exact: bool = False,
         progress: Progress | None = None,
     ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
@@ -132,18 +138,18 @@ class Index:
         Rows are those of `vectors()`. They keep their meaning, whatever other processes do, until
         that is called again or this object changes the index. Missing neighbours have row -1.
         """
-        matrix = self._matrices.get(method)
-        if matrix is None:
-            matrix = self._matrices[method] = self._inner.matrix(method)
-        queries = np.ascontiguousarray(vectors, np.float32)
-        if queries.shape[-1] != matrix.shape()[1]:
+        spec = None if method is None else _spec(method)
+        matrix, dimensions = self._matrices.get(spec) or self._matrix(spec)
+        queries = np.asarray(vectors, FLOAT)
+        shape = queries.shape
+        if not shape or shape[-1] != dimensions:
             raise UsageError(
-                f"the index's vectors have {matrix.shape()[1]} values, not {queries.shape[-1]};"
+                f"the index's vectors have {dimensions} values, and these have the shape {shape};"
                 " describe with its `method()`, or name another method"
             )
-        scores, rows = matrix.nearest(queries, at_least(1, "k", k), exact, progress)
-        shape = (*queries.shape[:-1], k)
-        return np.ndarray(shape, np.float32, scores), np.ndarray(shape, np.int64, rows)
+        scores, rows = matrix.nearest(queries.tobytes(), at_least(1, "k", k), exact, progress)
+        shape = (k,) if len(shape) == 1 else (*shape[:-1], k)
+        return np.ndarray(shape, FLOAT, scores), np.ndarray(shape, ROW, rows)
 
     def duplicates(
         self,
@@ -213,9 +219,9 @@ class Index:
         """Follow a folder that now lives elsewhere."""
         return _record(self._changing().relocate(path_of(old), path_of(new)))
 
-    def export(self, file: Name, method: str | None = None) -> Record:
+    def export(self, file: Name, method: str | Method | None = None) -> Record:
         """Write the vectors with their paths, to a `.csv` or a `.npy` file."""
-        return _record(self._inner.export(path_of(file), method))
+        return _record(self._inner.export(path_of(file), _spec(method)))
 
     def merge(self, *others: Index | Name, progress: Progress | None = None) -> Record:
         """Add other indexes to this one."""
@@ -250,6 +256,12 @@ class Index:
         opened = self._opened = self._opened or _native.Index(str(self.folder), False)
         return opened
 
+    def _matrix(self, method: str | None) -> tuple[_native.Matrix, int]:
+        """The vectors as they are now, and their length, kept for `search_vectors`."""
+        matrix = self._inner.matrix(method)
+        kept = self._matrices[method] = matrix, matrix.dimensions()
+        return kept
+
     def _changing(self) -> _native.Index:
         self._matrices.clear()
         return self._inner
@@ -266,6 +278,10 @@ class Index:
             return _record(self._inner.update(nothing | paths | described, progress))
         finally:
             self._matrices.clear()
+
+
+def _spec(method: str | Method | None) -> str | None:
+    return method.spec if isinstance(method, Method) else method
 
 
 def _with_model(method: str | Method | None, model: Name | None) -> Method | None:

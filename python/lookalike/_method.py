@@ -17,13 +17,13 @@ from ._images import (
     Name,
     NativeImage,
     Progress,
-    ValueRange,
     each_of,
     is_single,
     native,
     natives,
     path_of,
 )
+from ._pixels import ValueRange
 
 # A picture's width and height, what was wrong with it, and the exception if it was not read.
 Outcome: TypeAlias = tuple[int, int, str | None, Exception | None]

@@ -6,7 +6,8 @@ import numpy as np
 
 from . import _native
 from ._errors import at_least, warn
-from ._images import Image, Name, Pixels, Progress, native, path_of
+from ._images import Image, Name, Progress, native, path_of
+from ._pixels import Pixels
 from ._records import Record, parse, warn_of
 
 FULL_SIZE = 2**32 - 1

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._errors import UsageError
-from ._images import Images, Name, Pixels, Progress, natives, optional_path, path_of
+from ._errors import UsageError, at_least
+from ._images import Images, Name, Progress, natives, optional_path, path_of
 from ._method import Method, method_of
 from ._pictures import array_of
+from ._pixels import Pixels
 from ._records import Record, parse, warn_of
 
 Descriptor: TypeAlias = str | Method | Callable[[Pixels], ArrayLike]
@@ -42,6 +43,7 @@ class Dataset:
         tiles: int | None = None,
     ) -> None:
         files = {"folder": folder, "labels": labels, "queries": queries, "targets": targets}
+        tiles = None if tiles is None else at_least(1, "tiles", tiles)
         rest = {"label_column": label_column, "group_column": group_column, "tiles": tiles}
         places = {name: optional_path(file) for name, file in files.items()}
         self._inner = _native.Dataset.read({**places, **rest})
@@ -111,6 +113,7 @@ def evaluate(
     hold named matrices in the dataset's order. `distance` compares your functions' and vectors.
     """
     set_, candidates = _dataset(dataset), _candidates(methods, vectors, distances, distance)
+    top = None if top is None else at_least(1, "top", top)
     scored = set_.evaluate(candidates, (top, rerank, tune), optional_path(report), progress)
     return Comparison(*parse(scored))
 
@@ -217,7 +220,7 @@ def _candidates(
         for name, one in named
     ]
     candidates += [(name, _matrix(name, one), distance) for name, one in (vectors or {}).items()]
-    candidates += [(name, _matrix(name, one)) for name, one in (distances or {}).items()]
+    candidates += [(name, _square(name, one)) for name, one in (distances or {}).items()]
     if not candidates:
         raise UsageError("there is nothing to score; name a method")
     return candidates
@@ -239,4 +242,11 @@ def _matrix(name: str, values: ArrayLike) -> NDArray[np.float32]:
     matrix = np.ascontiguousarray(values, np.float32)
     if matrix.ndim != 2:
         raise UsageError(f"`{name}` has the shape {matrix.shape}; give a row for each picture")
+    return matrix
+
+
+def _square(name: str, values: ArrayLike) -> NDArray[np.float32]:
+    matrix = _matrix(name, values)
+    if len(matrix) != matrix.shape[1]:
+        raise UsageError(f"`{name}` has the shape {matrix.shape}; give a column for each row")
     return matrix

@@ -46,8 +46,12 @@ def test_search_options(index, folder, paths):
         hit.path for hit in index.search([paths[0], paths[2]], 60, unlike=paths[1])
     ]
     assert index.search(paths[0], region=(0, 0, 80, 60))[0].similarity < 1
-    with pytest.raises(lookalike.UsageError, match="at least 1"):
-        index.search(paths[0], k=-1)
+    assert index.search(paths[0], method=index.method()) == index.search(paths[0])
+    with pytest.warns(lookalike.LookalikeWarning, match="`add` it first"):
+        assert index.search(paths[0], within=folder / "absent") == []
+    for wrong in ({"k": -1}, {"region": (0, 0, -1, 5)}):
+        with pytest.raises(lookalike.UsageError, match="at least"):
+            index.search(paths[0], **wrong)
 
 
 @pytest.mark.parametrize("method", ["look", "histogram"])
@@ -75,7 +79,11 @@ def test_scores_are_cosines_whatever_the_scale(index):
     expected = -np.sort(-units @ units.T)[:, :10]
     np.testing.assert_allclose(index.search_vectors(vectors)[0], expected, atol=1e-3)
     np.testing.assert_allclose(index.search_vectors(units)[0], expected, atol=1e-2)
-    for wrong in (vectors[:, :64], vectors * np.nan):
+    np.testing.assert_array_equal(
+        index.search_vectors(np.asfortranarray(vectors, float))[1], index.search_vectors(vectors)[1]
+    )
+    assert index.search_vectors(vectors[:0])[1].shape == (0, 10)
+    for wrong in (vectors[:, :64], vectors * np.nan, 1.0):
         with pytest.raises(lookalike.UsageError):
             index.search_vectors(wrong)
 

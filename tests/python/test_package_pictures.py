@@ -1,5 +1,6 @@
 """Every kind of picture that the package takes, methods, and codecs."""
 
+import io
 import pickle
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def test_every_form_of_a_picture_gives_one_vector(rgb, tmp_path):
     forms += [opaque, strided, np.asfortranarray(rgb), rgb.astype(">u2") * np.uint16(257)]
     expected = describe(file)
     assert (expected.shape, expected.dtype) == ((128,), np.float32)
+    np.testing.assert_array_equal(describe(io.BytesIO(file.read_bytes())), expected)
     np.testing.assert_array_equal(describe(forms), [expected] * len(forms))
     np.testing.assert_array_equal(describe(np.stack([rgb, rgb])), [expected] * 2)
     np.testing.assert_array_equal(describe(rgb for _ in range(2)), [expected] * 2)
@@ -55,6 +57,8 @@ def test_a_range_is_never_guessed(rgb):
             describe(array)
     np.testing.assert_array_equal(describe(rgb / 255, value_range=(0, 1)), describe(rgb))
     np.testing.assert_array_equal(lookalike.to_pixels(rgb / 127.5 - 1, (-1, 1)), rgb)
+    tall = np.tile(rgb, (3, 1, 1))
+    np.testing.assert_array_equal(lookalike.to_pixels(tall.astype(np.int16) - 9, (-9, 246)), tall)
     for array in (rgb.astype(float), rgb * np.nan):
         with pytest.raises(lookalike.UsageError, match="do not fit"):
             describe(array, value_range=(0, 1))

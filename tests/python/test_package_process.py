@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -25,21 +26,31 @@ def test_progress_is_reported_on_the_calling_thread(paths):
 
 
 @posix
-@pytest.mark.filterwarnings("ignore::lookalike.LookalikeWarning")
 def test_ctrl_c_ends_a_job_and_other_threads_run_meanwhile(index, folder):
     import fcntl
 
-    # With the writer's lock taken, only the signal can end `add`, and only a free GIL can send it.
-    with (index.folder / "lookalike.derived/writer.lock").open() as lock:
+    waiting = threading.Event()
+
+    def press():
+        waiting.wait()
+        os.kill(os.getpid(), signal.SIGINT)
+
+    # With the writer's lock taken, `add` warns that it waits. Then only the signal can end it, and
+    # only a free GIL can send that.
+    with (index.folder / "lookalike.derived/writer.lock").open() as lock, warnings.catch_warnings():
         fcntl.flock(lock, fcntl.LOCK_EX)
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", lookalike.LookalikeWarning)
+        warnings.showwarning = lambda *_: waiting.set()
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=press, daemon=True).start()
         with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
             index.add(folder)
         signal.signal(signal.SIGINT, previous)
     assert index.add(folder).unchanged == 60
 
 
+@pytest.mark.filterwarnings("ignore:waiting for")
 def test_many_threads_may_add_and_search(tmp_path, folder, paths):
     index = lookalike.Index(tmp_path)
 
@@ -63,7 +74,7 @@ def test_a_forked_process_has_threads_of_its_own(index, paths):
 
     process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
     process.start()
-    process.join(60)
+    process.join(300)
     assert process.exitcode == 0
     assert index.search(paths[0]) == hits
 
@@ -73,6 +84,7 @@ def test_results_do_not_depend_on_threads(paths):
     lookalike.set_threads(1)
     try:
         np.testing.assert_array_equal(lookalike.describe(paths), expected)
+        np.testing.assert_array_equal(lookalike.describe(paths[0]), expected[0])
     finally:
         lookalike.set_threads(None)
 

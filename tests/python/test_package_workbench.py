@@ -37,6 +37,8 @@ def test_a_function_its_vectors_and_its_distances_score_alike(folder, paths, tmp
     assert "corner" in (tmp_path / "report.html").read_text()
     (bare,) = lookalike.evaluate(lookalike.Dataset.of(None, dataset.labels), distances=distances)
     assert bare.map == pytest.approx(rows[3].map, abs=0.01)
+    with pytest.raises(lookalike.UsageError, match="a column for each row"):
+        lookalike.evaluate(dataset, distances={"folded": np.zeros((30, 120))})
 
 
 def test_a_functions_exception_comes_through(folder, paths):

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use lookalike::Progress;
 use lookalike::copies::{self, MoveOptions, Scope};
 use pyo3::prelude::*;
 
@@ -46,6 +47,10 @@ pub fn duplicates(
         };
         if let Some(options) = &moving {
             copies::move_copies(index, &mut groups, scope, options, progress)?;
+        }
+        for file in groups.iter().flat_map(|group| &group.files).filter(|file| file.failed) {
+            let cause = file.stays.as_deref().unwrap_or_default();
+            progress.note(&format!("not moved {}: {cause}", file.path.display()));
         }
         Ok(json((groups, report)))
     })

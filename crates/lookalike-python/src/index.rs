@@ -3,14 +3,12 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use lookalike::search::Neighbour;
-use lookalike::{Example, Model, Progress, Unit, Update};
-use pyo3::buffer::PyBuffer;
+use lookalike::{Example, Model, Update};
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
 
-use crate::convert::{HitFields, Image, Options, array, hit_fields, inputs, json, raised, spec};
+use crate::convert::{HitFields, Image, Options, hit_fields, inputs, json, raised, spec};
 use crate::job::{Callback, run, run_brief};
+use crate::matrix::Matrix;
 use crate::method::Method;
 
 #[pyclass(frozen, module = "lookalike._native")]
@@ -31,7 +29,7 @@ struct Addition {
 impl Index {
     #[new]
     fn new(py: Python<'_>, folder: Option<PathBuf>, create: bool) -> PyResult<Self> {
-        run_brief(py, |_| {
+        run(py, None, |_| {
             let folder = folder.map_or_else(lookalike::Index::default_folder, Ok)?;
             match create {
                 true => lookalike::Index::open_or_create(folder).map(Self),
@@ -91,7 +89,7 @@ impl Index {
     }
 
     fn method(&self, py: Python<'_>, method: Option<&str>) -> PyResult<Method> {
-        run_brief(py, |_| self.0.method(spec(method)?.as_ref()).map(Method))
+        run(py, None, |_| self.0.method(spec(method)?.as_ref()).map(Method))
     }
 
     fn matrix(&self, py: Python<'_>, method: Option<&str>) -> PyResult<Matrix> {
@@ -135,54 +133,4 @@ pub fn check(
     progress: Callback,
 ) -> PyResult<String> {
     run(py, progress, |progress| lookalike::Index::check(&folder, repair, progress).map(json))
-}
-
-#[pyclass(frozen, module = "lookalike._native")]
-pub struct Matrix(lookalike::index::Matrix);
-
-#[pymethods]
-impl Matrix {
-    fn paths(&self) -> Vec<&OsStr> {
-        self.0.paths().iter().map(|path| path.as_os_str()).collect()
-    }
-
-    fn shape(&self) -> (usize, usize) {
-        (self.0.paths().len(), self.0.method().dimensions())
-    }
-
-    fn values<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        let (rows, columns) = self.shape();
-        PyByteArray::new_with(py, rows * columns * size_of::<f32>(), |bytes| match bytes {
-            [] => Ok(()),
-            _ => run(py, None, |_| {
-                self.0.fill(bytemuck::cast_slice_mut(bytes));
-                Ok(())
-            }),
-        })
-    }
-
-    /// `k` similarities and rows for each vector. Where there are too few, the rest are -∞ and -1.
-    fn nearest<'py>(
-        &self,
-        py: Python<'py>,
-        vectors: PyBuffer<f32>,
-        k: usize,
-        exact: bool,
-        progress: Callback,
-    ) -> PyResult<(Bound<'py, PyByteArray>, Bound<'py, PyByteArray>)> {
-        let values = vectors.to_vec(py)?;
-        let nearest = match values.len() / self.0.method().dimensions() {
-            1 if progress.is_none() => vec![run_brief(py, |_| self.0.nearest(&values, k, exact))?],
-            count => run(py, progress, |progress| {
-                progress.start("searching", Some(count as u64), Unit::Items);
-                self.0.nearest_each(&values, k, exact, progress)
-            })?,
-        };
-        let found = |near: &Neighbour| (near.similarity.min(1.0), i64::from(near.row));
-        let lacking = std::iter::repeat((f32::NEG_INFINITY, -1));
-        let padded =
-            nearest.iter().flat_map(|all| all.iter().map(found).chain(lacking.clone()).take(k));
-        let (similarities, rows): (Vec<_>, Vec<_>) = padded.unzip();
-        Ok((array(py, &similarities), array(py, &rows)))
-    }
 }

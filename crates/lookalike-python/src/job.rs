@@ -1,37 +1,22 @@
 //! Runs the library's work without the GIL, while Ctrl-C and progress callbacks still work.
 //!
 //! Python handles signals only on its main thread, so the calling thread waits and polls while a
-//! pool does the work. No two jobs share a pool: a thread that holds an index's lock could
-//! otherwise steal a job that waits for that lock. A pool is used only in the process that made
-//! it, since `fork` copies no threads.
+//! pool does the work.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use lookalike::{Error, Progress, Unit};
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::convert::{raised, warn};
+use crate::pools::{Pool, global_serves};
 
 /// A function of the stage, the steps done and the total.
 pub type Callback = Option<Py<PyAny>>;
 
 const POLL: Duration = Duration::from_millis(50);
-
-/// The most threads that a job uses; 0 leaves it to rayon.
-static THREADS: AtomicUsize = AtomicUsize::new(0);
-/// Locked only with the GIL held, so that no other thread holds it at a fork.
-static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
-/// The only process that uses rayon's global pool.
-static FIRST_PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
-
-#[pyfunction]
-pub fn set_threads(most: usize) {
-    THREADS.store(most, Relaxed);
-}
 
 /// Runs a job that may take long.
 pub fn run<T: Send>(
@@ -61,7 +46,7 @@ pub fn run<T: Send>(
             }
         })
     });
-    locked(&IDLE).push(pool);
+    pool.put_back();
     report(py);
     let failure = locked(&watch.failure).take();
     failure.map_or_else(|| outcome.map_err(|error| raised(py, &error)), Err)
@@ -73,7 +58,7 @@ pub fn run_brief<T: Send>(
     py: Python<'_>,
     job: impl FnOnce(&dyn Progress) -> lookalike::Result<T> + Send,
 ) -> PyResult<T> {
-    if THREADS.load(Relaxed) != 0 || *FIRST_PROCESS != std::process::id() {
+    if !global_serves() {
         return run(py, None, |watch| job(watch));
     }
     let signals = Signals { caller: std::thread::current().id(), failure: Mutex::default() };
@@ -96,29 +81,6 @@ impl Progress for Signals {
             *locked(&self.failure) = Some(error);
         }
         locked(&self.failure).is_some()
-    }
-}
-
-struct Pool {
-    threads: ThreadPool,
-    process: u32,
-    most: usize,
-}
-
-impl Pool {
-    fn take() -> PyResult<Self> {
-        let (process, most) = (std::process::id(), THREADS.load(Relaxed));
-        while let Some(pool) = locked(&IDLE).pop() {
-            if pool.process != process {
-                // Dropping it would wake threads that are not here.
-                std::mem::forget(pool);
-            } else if pool.most == most {
-                return Ok(pool);
-            }
-        }
-        let threads = ThreadPoolBuilder::new().num_threads(most).build();
-        let refused = |error| PyRuntimeError::new_err(format!("cannot start threads: {error}"));
-        Ok(Self { threads: threads.map_err(refused)?, process, most })
     }
 }
 

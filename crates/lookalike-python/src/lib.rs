@@ -5,8 +5,10 @@ mod convert;
 mod copies;
 mod index;
 mod job;
+mod matrix;
 mod method;
 mod picture;
+mod pools;
 mod shards;
 mod workbench;
 
@@ -25,12 +27,13 @@ mod _native {
     #[pymodule_export]
     use super::{
         copies::{duplicates, mark_not_copies, undo},
-        index::{Index, Matrix, check},
-        job::set_threads,
+        index::{Index, check},
         main,
+        matrix::Matrix,
         method::{Method, methods, set_weights},
         picture::{decode, encode, pictures_in, read, thumbnail},
-        shards::{Search, shard_files},
+        pools::{forget_threads, set_threads},
+        shards::{Search, shard_files, shard_hits},
         workbench::{Classifier, Dataset},
     };
 

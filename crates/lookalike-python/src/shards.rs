@@ -1,8 +1,10 @@
 //! The two rounds of a search of many shards. Contents travel between processes as bytes.
 
-use lookalike::SearchOptions;
+use std::path::PathBuf;
+
 use lookalike::index::Searcher;
 use lookalike::index::shards::{self, Content, Winner};
+use lookalike::{Hit, SearchOptions};
 use pyo3::prelude::*;
 
 use crate::convert::{HitFields, Image, Options, OrRaise, hit_fields};
@@ -72,6 +74,27 @@ pub fn shard_files(
         let indexes: Vec<_> = shards.iter().map(|shard| &shard.get().0).collect();
         shards::files(&indexes, &winners, options.get()?.within.as_deref()).map(hit_fields)
     })
+}
+
+/// The hits among the files of all shards. `own` are the paths of the liked examples.
+#[pyfunction]
+pub fn shard_hits(
+    py: Python<'_>,
+    files: Vec<HitFields>,
+    own: Vec<PathBuf>,
+    k: usize,
+) -> PyResult<Vec<HitFields>> {
+    let hit = |(rank, path, score, similarity, offline, width, height): HitFields| Hit {
+        rank,
+        path: path.into(),
+        score,
+        similarity,
+        offline,
+        width,
+        height,
+        id: 0,
+    };
+    shards::hits(files.into_iter().map(hit).collect(), &own, k).map(hit_fields).or_raise(py)
 }
 
 fn searchers<'a>(

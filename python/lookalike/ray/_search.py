@@ -11,7 +11,7 @@ import ray
 
 from .. import _native
 from .._errors import NotFoundError, UsageError, at_least
-from .._hits import HitFields, Hits, Options, Region
+from .._hits import HitFields, Hits, Options, Region, checked
 from .._images import Images, Name, natives, path_of
 from .._method import Method
 from ._layout import Layout
@@ -19,6 +19,9 @@ from ._start import start
 
 # The liked and the unliked examples, described, and the options.
 Query: TypeAlias = tuple[bytes, bytes, Options]
+
+# A call may use up several while its actor restarts. Ray waits longer before each.
+RETRIES = 10
 
 
 class ShardedIndex:
@@ -40,7 +43,7 @@ class ShardedIndex:
         count = min(layout.shards, cores if actors is None else at_least(1, "actors", actors))
         # An actor that reserved a core while idle would keep `build_index` waiting for ever.
         settings: dict[str, Any] = {"num_cpus": 0, "scheduling_strategy": "SPREAD"} | options
-        holder: Any = ray.remote(max_restarts=-1, max_task_retries=3, **settings)(_Holder)
+        holder: Any = ray.remote(max_restarts=-1, max_task_retries=RETRIES, **settings)(_Holder)
         folders = layout.folders(self.folder)
         self._actors = [
             holder.remote(folders[first::count], layout.method) for first in range(count)
@@ -63,22 +66,15 @@ class ShardedIndex:
         like, method = natives(images), self.method._inner
         if not like:
             raise UsageError("there is nothing to search by; give at least one picture")
-        k = at_least(1, "k", k)
+        k, region = at_least(1, "k", k), None if region is None else checked(region)
         folder = None if within is None else str(Path(path_of(within)).resolve())
         options = Options(k, self.method.spec, folder, rerank, exact, min_similarity, True, region)
         unliked = [] if unlike is None else natives(unlike)
         query = (*_native.Search.describe(method, like, unliked, options), options)
         winners = _native.Search(method, *query).rank(b"".join(self._ask("candidates", query)))
-        files: list[HitFields] = [
-            file for some in self._ask("files", winners, options) for file in some
-        ]
-        # An example's own file comes before its copies, and those come by path, the offline last.
-        named = [Path(one).resolve() for one in like if isinstance(one, str) and not region]
-        own = {path: place for place, path in enumerate(named)}
-        files.sort(
-            key=lambda hit: (own.get(Path(hit[1]), len(named)), hit[0], hit[4], Path(hit[1]))
-        )
-        return Hits._of((rank, *file[1:]) for rank, file in enumerate(files[:k], 1))
+        files = [file for some in self._ask("files", winners, options) for file in some]
+        own = [one for one in like if isinstance(one, str) and not region]
+        return Hits._of(_native.shard_hits(files, own, k))
 
     def close(self) -> None:
         """End the actors."""
@@ -109,11 +105,15 @@ class _Holder:
     def _shards(self) -> list[_native.Index]:
         return [_native.Index(str(folder), False) for folder in self._folders]
 
+    @cached_property
+    def _method(self) -> _native.Method:
+        return self._shards[0].method(self._spec)
+
     def method(self) -> Method:
-        return Method._around(self._shards[0].method(self._spec))
+        return Method._around(self._method)
 
     def candidates(self, query: Query) -> bytes:
-        return _native.Search(self.method()._inner, *query).candidates(self._shards)
+        return _native.Search(self._method, *query).candidates(self._shards)
 
     def files(
         self, winners: Sequence[tuple[int, float, float]], options: Options

@@ -5,14 +5,14 @@
 //! picture that is in several shards is ranked once, and ties fall as in a single index.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::catalogue::all;
 use super::files::File;
 use super::{Hit, Index, Searcher};
-use crate::search::{Query, RERANK_POOL, Space};
+use crate::search::{Query, RERANK_POOL, Ranked, Space};
 use crate::vector::{Rows, Table, Vector};
-use crate::{Input, Method, Progress, Result, SearchOptions};
+use crate::{Input, Method, Progress, Result, SearchOptions, folder};
 
 /// A picture's vectors under its [key](crate::ContentHash::key).
 #[derive(Clone, Debug)]
@@ -85,8 +85,9 @@ impl Search {
 
     /// Ranks the candidates of all shards. The liked examples come first, as a shard may hold them.
     pub fn rank(&self, candidates: Vec<Content>) -> Vec<Winner> {
-        let space = self.joined(candidates);
-        let ranked = space.search(&self.query(), self.rows(), self.options.rerank);
+        let nearest = self.nearest(&self.joined(candidates));
+        let (count, space) = (nearest.len(), self.joined(nearest));
+        let ranked = space.search(&self.query(), count, self.options.rerank);
         let own = self.like.iter().map(|one| Winner { key: one.key, score: 1.0, similarity: 1.0 });
         let others = ranked.iter().map(|hit| Winner {
             key: space.table.key(hit.row),
@@ -95,7 +96,8 @@ impl Search {
         });
         let mut done: HashSet<_> = self.unlike.iter().map(|c| c.key).collect();
         let wanted = |one: &Winner| one.similarity >= self.options.min_similarity;
-        own.chain(others).filter(|one| wanted(one) && done.insert(one.key)).collect()
+        let winners = own.chain(others).filter(|one| wanted(one) && done.insert(one.key));
+        winners.take(self.rows()).collect()
     }
 
     fn rows(&self) -> usize {
@@ -107,12 +109,25 @@ impl Search {
         Query { like: descriptions(&self.like), unlike: descriptions(&self.unlike) }
     }
 
+    /// The rows to re-rank, and enough others that are similar enough.
     fn nearest(&self, space: &Space) -> Vec<Content> {
         let pool = if self.options.rerank && space.can_rerank() { RERANK_POOL } else { 0 };
-        let ranked = space.search(&self.query(), self.rows().max(pool), false);
+        let wanted = |hit: &&Ranked| hit.similarity >= self.options.min_similarity;
+        let (query, mut rows) = (self.query(), self.rows().max(pool));
+        let mut ranked = space.search(&query, rows, false);
+        // Similarity falls with rank only for a single example.
+        while !query.is_single()
+            && ranked.len() == rows
+            && ranked.iter().filter(wanted).count() < self.rows()
+        {
+            rows = rows.saturating_mul(4);
+            ranked = space.search(&query, rows, false);
+        }
+        let (pool, rest) = ranked.split_at(pool.min(ranked.len()));
         let content =
             |row| Content { key: space.table.key(row), description: space.table.description(row) };
-        ranked.iter().map(|hit| content(hit.row)).collect()
+        let rest = rest.iter().filter(wanted).take(self.rows());
+        pool.iter().chain(rest).map(|hit| content(hit.row)).collect()
     }
 
     fn joined(&self, mut contents: Vec<Content>) -> Space {
@@ -128,7 +143,7 @@ impl Search {
 
 /// The files that these shards have of each winner. A hit's rank is its winner's place.
 pub fn files(shards: &[&Index], winners: &[Winner], within: Option<&Path>) -> Result<Vec<Hit>> {
-    let within = within.map(crate::folder::resolved).transpose()?;
+    let within = within.map(folder::resolved).transpose()?;
     let mut hits = Vec::new();
     for shard in shards {
         let connection = shard.connect()?;
@@ -137,17 +152,21 @@ pub fn files(shards: &[&Index], winners: &[Winner], within: Option<&Path>) -> Re
                 [0, u64::MAX].map(|rest| (u128::from(key) << 64 | u128::from(rest)).to_be_bytes());
             let sql = "SELECT id FROM content WHERE hash BETWEEN ? AND ?";
             for row in all::<_, Vec<u32>>(&connection, sql, bounds, |row| row.get(0))? {
-                hits.extend(
-                    File::of_content(&connection, row, within.as_deref())?.into_iter().map(
-                        |file| {
-                            let offline = file.is_offline();
-                            let File { id, path, width, height, .. } = file;
-                            Hit { rank, path, score, similarity, offline, width, height, id }
-                        },
-                    ),
-                );
+                let files = File::of_content(&connection, row, within.as_deref())?;
+                hits.extend(files.into_iter().map(|file| Hit::new(rank, file, score, similarity)));
             }
         }
     }
     Ok(hits)
+}
+
+/// The first `k` of the [`files`] of all shards, as a single index orders them: the files that were
+/// the examples, and then each winner's files by path, the offline ones last.
+pub fn hits(mut files: Vec<Hit>, examples: &[PathBuf], k: usize) -> Result<Vec<Hit>> {
+    let own = examples.iter().map(|path| folder::resolved(path)).collect::<Result<Vec<_>>>()?;
+    files.sort_by_cached_key(|hit| {
+        let example = own.iter().position(|path| *path == hit.path).unwrap_or(own.len());
+        (example, hit.rank, hit.offline, hit.path.clone())
+    });
+    Ok((1..=k).zip(files).map(|(rank, hit)| Hit { rank, ..hit }).collect())
 }
