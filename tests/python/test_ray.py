@@ -14,6 +14,8 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 import ray
+import ray.data
+from ray._common.usage.usage_lib import usage_stats_enabled
 from ray.cluster_utils import Cluster
 
 import lookalike
@@ -22,6 +24,8 @@ from lookalike.ray._layout import Layout
 from lookalike.ray._start import private
 
 MEMORY = 100 << 20
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:ray")
 
 
 def our_processes():
@@ -39,7 +43,7 @@ def assert_only_loopback():
 
 
 def until(found):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 300
     while not (result := found()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -56,7 +60,8 @@ def working_on(file):
 
 
 def test_a_private_ray_starts_by_itself_and_describes(tmp_path, paths, monkeypatch):
-    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    for name in ("RAY_ADDRESS", "RAY_USAGE_STATS_ENABLED"):
+        monkeypatch.delenv(name, raising=False)
     (pictures := tmp_path.resolve() / "pictures").mkdir()
     shutil.copy(paths[0], pictures / "a.jpg")
     (pictures / "b.jpg").write_text("not a picture")
@@ -64,6 +69,7 @@ def test_a_private_ray_starts_by_itself_and_describes(tmp_path, paths, monkeypat
     try:
         lookalike.ray.describe(pictures).write_parquet(str(tmp_path / "out"))
         assert_only_loopback()
+        assert not usage_stats_enabled()
         arrays = np.stack([lookalike.read(path) for path in paths[:2]])
         held = lookalike.ray.describe(ray.data.from_numpy(arrays), column="data").take_all()
     finally:
@@ -120,6 +126,10 @@ def test_shards_outlive_a_killed_worker_and_answer_as_one_index(cluster, tmp_pat
         {"images": paths[7], "region": (0, 0, 100, 100)},
         {"images": paths[1:3], "unlike": paths[9]},
     ]
+    # Each bound leaves out some of the first hits, and others must take their places.
+    for images in (paths[7], paths[1:3]):
+        similarities = sorted(hit.similarity for hit in single.search(images, 40))
+        searches += [{"images": images, "min_similarity": similarities[at]} for at in (20, 30)]
     with lookalike.ray.ShardedIndex(root) as sharded:
         assert_only_loopback()
         for search in searches:

@@ -27,10 +27,11 @@ def start(address: str | None = None, **options: Any) -> None:
 @contextmanager
 def private() -> Iterator[None]:
     """Nodes started in this block listen only on loopback, and contact no other host."""
-    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    # This one outlasts the block: Ray Data reads it in this process whenever it runs a dataset.
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     with (
-        patch.dict(os.environ, settings),
-        # Ray reads the second setting when it is imported. Without it, even 127.0.0.1 is
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        # Ray reads that setting when it is imported. Without it, even 127.0.0.1 is
         # replaced by the machine's outer address, where anyone could run code.
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
         # With the dashboard and usage reporting off, this process still starts, only to ask the
