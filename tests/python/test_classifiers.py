@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 from workbench import labelled, read_csv, run, save_vectors, shared
 
 TWINS = {
@@ -27,6 +28,13 @@ STEPS = {
     "pca": (["--pca", 0.95], [PCA(0.95)]),
     "both": (["--standardize", "--pca", 0.9], [StandardScaler(), PCA(0.9)]),
 }
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """On matrices this small, the threads of BLAS mostly spin, and take several times as long."""
+    with threadpool_limits(1):
+        yield
 
 
 @functools.cache
