@@ -2,128 +2,149 @@
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import PROGRAM, ROOT, Table, collection, lookalike, milliseconds, ratio, scratch
+import numpy as np
+from harness import EXAMPLES, ROOT, Table, collection, files_in, milliseconds, ratio, scratch
 
-DRIVER = PROGRAM.parent / "examples" / "api_speed"
 PICTURES = 100_000
+PASSES = 10
+SHARDS = 4
 # As in the driver.
-BATCH, PASSES = 100, 5
-JOBS = (
-    f"`describe`, {BATCH} files a call",
-    "`describe`, one file a call",
-    "`search`, 20 re-ranked hits",
-    f"`search_vectors`, {BATCH} a call",
-    "`search_vectors`, one a call",
-)
+BATCH = 100
 
 
-def best(calls: Sequence[Any], job: Callable[[Any], object]) -> float:
-    """The seconds for all the calls, each counted at its best of several."""
-    seconds = [float("inf")] * len(calls)
-    for _ in range(PASSES):
-        for at, call in enumerate(calls):
-            started = time.perf_counter()
-            job(call)
-            seconds[at] = min(seconds[at], time.perf_counter() - started)
-    return sum(seconds)
+def each_timed(calls: Iterable[Any], job: Callable[[Any], object]) -> list[float]:
+    """The seconds of each call."""
+    seconds = []
+    for call in calls:
+        started = time.perf_counter()
+        job(call)
+        seconds.append(time.perf_counter() - started)
+    return seconds
 
 
 def batches(items: Any) -> list[Any]:
     return [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
 
 
-def python_seconds(folder: str, queries: str) -> list[float]:
-    """What the driver does, through the package."""
-    from lookalike import Index, describe, pictures_in
+def beside_rust(pictures: Path, queries: Path, folder: Path) -> Table:
+    from lookalike import Index, describe, pictures_in, set_threads
 
-    index, paths = Index(folder), pictures_in(queries)
+    index = Index(folder / "index")
+    count, paths = index.add(pictures).images, pictures_in(queries)
+    set_threads(1)
     vectors = describe(paths)
-    return [
-        best(batches(paths), describe),
-        best(paths, describe),
-        best(paths, index.search),
-        best(batches(vectors), index.search_vectors),
-        best(list(vectors), index.search_vectors),
+    # In the driver's order.
+    jobs: list[tuple[str, list[Any], Callable[[Any], object]]] = [
+        (f"`describe`, {BATCH} files a call", batches(paths), describe),
+        ("`describe`, one file a call", paths, describe),
+        ("`search`, 20 re-ranked hits", paths, index.search),
+        (f"`search_vectors`, {BATCH} a call", batches(vectors), index.search_vectors),
+        ("`search_vectors`, one a call", list(vectors), index.search_vectors),
     ]
+    command, pipe = [EXAMPLES / "api_speed", index.folder, queries], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as driver:
 
+        def in_rust(job: int) -> list[float]:
+            assert driver.stdout
+            print(job, file=driver.stdin, flush=True)
+            return list(json.loads(driver.stdout.readline()))
 
-def beside_rust(index: Path, queries: Path, count: int) -> Table:
-    environment = os.environ | {"RAYON_NUM_THREADS": "1"}
-
-    def seconds(*program: str | Path) -> list[float]:
-        output = subprocess.check_output([*program, index, queries], env=environment)
-        return list(json.loads(output))
-
-    rounds = [(seconds(DRIVER), seconds(sys.executable, __file__)) for _ in range(3)]
-    rust, python = (map(min, *side) for side in zip(*rounds, strict=True))
+        rows = []
+        for number, (name, calls, job) in enumerate(jobs):
+            passes = [(in_rust(number), each_timed(calls, job)) for _ in range(PASSES)]
+            rust, python = np.min(passes, axis=0).sum(axis=1) / len(paths)
+            rows.append([name, milliseconds(rust), milliseconds(python), ratio(python, rust)])
     return Table(
         "Python beside Rust",
-        f"`look` on one thread: {count:,} small JPEGs, and an index of {PICTURES:,} others."
-        " Each call counts at its best of 15.",
-        ["call", "Rust, a picture", "Python, a picture", "Python over Rust"],
+        f"`look` on one thread: {len(paths):,} small JPEGs, and an index of {count:,} others. The "
+        f"two take turns, and each call counts at its best of {PASSES}.",
+        ["call", "Rust, a picture", "Python, a picture", "times as long"],
+        rows,
+    )
+
+
+def on_ray(pictures: Path, queries: Path, folder: Path) -> Iterator[Table]:
+    import ray
+
+    from lookalike.ray import start
+
+    start("local")
+    try:
+        yield building_on_ray(pictures, queries, folder)
+        yield searching_on_ray(folder / "shards", files_in(queries)[:BATCH])
+    finally:
+        ray.shutdown()
+
+
+def building_on_ray(pictures: Path, few: Path, folder: Path) -> Table:
+    from lookalike import pictures_in
+    from lookalike.ray import build_index, describe
+
+    cores, count = os.cpu_count() or 1, len(pictures_in(pictures))
+
+    def row(name: str, job: Callable[[Path], object], output: str) -> list[str]:
+        (seconds,) = each_timed([folder / output], job)
+        size = sum(file.stat().st_size for file in files_in(folder / output))
+        return [name, f"{count / cores / seconds:,.0f}", f"{size / count:,.0f} bytes"]
+
+    # This starts the workers.
+    describe(few).write_parquet(str(folder / "few"))
+    build = partial(build_index, pictures, shards=SHARDS)
+    return Table(
+        "Building on Ray",
+        f"`look` on {count:,} small JPEGs, on one node of {cores} cores whose workers have "
+        "started. Listing the files is included.",
+        ["job", "pictures a second a core", "on disk, a picture"],
         [
-            [job, milliseconds(theirs, count), milliseconds(ours, count), ratio(ours, theirs)]
-            for job, theirs, ours in zip(JOBS, rust, python, strict=True)
+            row("describe to Parquet", lambda to: describe(pictures).write_parquet(str(to)), "out"),
+            row(f"build {SHARDS} shards", build, "shards"),
+            row("build again, with nothing changed", build, "shards"),
         ],
     )
 
 
-def on_ray(pictures: Path, queries: Path, folder: Path) -> Table:
-    import ray
+def searching_on_ray(shards: Path, queries: list[Path]) -> Table:
+    from lookalike.ray import ShardedIndex
 
-    from lookalike import pictures_in
-    from lookalike.ray import ShardedIndex, build_index, describe, start
+    rows = []
+    for actors in (1, SHARDS):
+        with ShardedIndex(shards, actors=actors) as index:
+            started = time.process_time()
+            passes = [each_timed(queries, index.search) for _ in range(PASSES)]
+            caller = milliseconds(time.process_time() - started, PASSES * len(queries))
+        rows.append([actors, milliseconds(np.min(passes, axis=0).mean()), caller])
+    return Table(
+        "Searching on Ray",
+        f"20 re-ranked hits from those {SHARDS} shards, by a file. The caller describes it, asks "
+        "every actor twice, and ranks their candidates.",
+        ["actors", "a search", "the caller's processor time"],
+        rows,
+    )
 
-    cores, paths, shards = os.cpu_count() or 1, pictures_in(queries)[:BATCH], 4
-    start("local")
 
-    def rate(job: Callable[[], object]) -> str:
-        started = time.perf_counter()
-        job()
-        return f"{PICTURES / cores / (time.perf_counter() - started):,.0f} pictures a second a core"
-
-    build = partial(build_index, pictures, folder / "shards", shards=shards)
-    parquet = str(folder / "vectors")
-    rows = [
-        [
-            "list, describe and write Parquet",
-            rate(lambda: describe(pictures).write_parquet(parquet)),
-        ],
-        [f"build {shards} shards", rate(build)],
-        ["build again, with nothing changed", rate(build)],
-    ]
-    for name in ("shards", "vectors"):
-        size = sum(file.stat().st_size for file in (folder / name).rglob("*") if file.is_file())
-        rows.append([f"{name} on disk", f"{size / PICTURES:,.0f} bytes a picture"])
-    for actors in (1, shards):
-        with ShardedIndex(folder / "shards", actors=actors) as index:
-            search = milliseconds(best(paths, index.search), len(paths))
-        rows.append([f"a re-ranked search, with the shards on {actors} of {shards} actors", search])
-    ray.shutdown()
-    method = f"`look` on {PICTURES:,} small JPEGs, on one node of {cores} cores, by the clock."
-    return Table("Ray", method, ["job", "measured"], rows)
+def install() -> None:
+    """Install this checkout's package, unless a program was named that comes with its own."""
+    present = all(map(importlib.util.find_spec, ["lookalike", "ray"]))
+    if not (present and "LOOKALIKE_PROGRAM" in os.environ):
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, f"{ROOT}[ray]"], check=True)
+        importlib.invalidate_caches()
 
 
 def tables() -> Iterator[Table]:
-    build = ["cargo", "build", "--release", "--quiet", "--example", DRIVER.name]
-    subprocess.run(build, cwd=ROOT, check=True)
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"{ROOT}[ray]"], check=True)
-    pictures, queries = collection(PICTURES), collection(500, seed=3)
+    install()
+    pictures, queries = collection(PICTURES), collection(1000, seed=3)
     with scratch() as folder:
-        lookalike("index", pictures, "--index", index := Path(folder, "index"))
-        yield beside_rust(index, queries, 500)
-        yield on_ray(pictures, queries, Path(folder))
-
-
-if __name__ == "__main__":
-    print(python_seconds(*sys.argv[1:]))
+        yield beside_rust(pictures, queries, Path(folder))
+        yield from on_ray(pictures, queries, Path(folder))

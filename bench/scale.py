@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import faiss
 import harness
 import numpy as np
-from harness import PROGRAM, Table, files_in, lookalike, milliseconds, race, ratio, timed
+from harness import EXAMPLES, Table, files_in, lookalike, milliseconds, race, ratio, timed
 from numpy.typing import NDArray
 
 K = 10
@@ -23,14 +23,18 @@ RECALL = 0.95
 LENGTH = 384
 ROUNDS = 3
 EXACT_QUERIES = 20
-DRIVER = PROGRAM.parent / "examples" / "search_speed"
+DRIVER = EXAMPLES / "search_speed"
 EXACT_PEERS = ["Flat", "SQ8", "SQ8_direct_signed"]
+LISTS = 4096
+# The training vectors for each list; FAISS asks for 39 or more.
+SAMPLE = 40
+REFINING = [f"k_factor_rf={factor}" for factor in (5, 10, 20)]
 # Each with the parameter that is raised until the recall is met, and other settings to try.
 APPROXIMATE_PEERS = [
-    ("HNSW32,SQ8", "efSearch", [""]),
-    ("IVF4096,SQ8", "nprobe", [""]),
-    ("IVF4096,PQ64x4fs,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (10, 20, 40)]),
-    ("IVF4096,PQ64x4fsr,Refine(SQ8)", "nprobe", [f"k_factor_rf={n}" for n in (10, 20, 40)]),
+    ("HNSW32,SQ8_direct_signed", "efSearch", [""]),
+    (f"IVF{LISTS},SQ8", "nprobe", [""]),
+    (f"IVF{LISTS},PQ64x4fs,Refine(SQ8_direct_signed)", "nprobe", REFINING),
+    (f"IVF{LISTS},PQ64x4fsr,Refine(SQ8_direct_signed)", "nprobe", REFINING),
 ]
 
 Floats = NDArray[np.float32]
@@ -76,24 +80,28 @@ class Searches:
             seconds.append(time.perf_counter() - start)
         return np.array(seconds), np.einsum("qd,qkd->qk", queries, self.vectors[rows])
 
+    @cached_property
+    def sample(self) -> Floats:
+        return self.vectors[:: max(1, len(self.vectors) // (SAMPLE * LISTS))].copy()
+
+    @cached_property
+    def centroids(self) -> Floats:
+        """As FAISS would train them, once for all its IVF indexes.
+
+        Its own have length 1, which would leave it nothing to gain from coding residuals.
+        """
+        means = faiss.Kmeans(self.vectors.shape[1], LISTS, niter=10, spherical=True)
+        nearest_dots = means.train(self.sample)
+        return np.asarray(means.centroids) * np.float32(nearest_dots / len(self.sample))
+
     def peer(self, name: str) -> faiss.Index:
-        """A FAISS index of the vectors. A slow build is kept for as long as they stay the same."""
-
-        def build() -> faiss.Index:
-            faiss.omp_set_num_threads(os.cpu_count() or 1)
-            peer = faiss.index_factory(self.vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT)
-            peer.train(np.ascontiguousarray(self.vectors[::6]))
-            peer.add(self.vectors)
-            return peer
-
-        if name in EXACT_PEERS:
-            peer = build()
-        else:
-            key = hashlib.sha256(name.encode() + self.vectors[::97].tobytes()).hexdigest()[:16]
-            folder = harness.cached(
-                f"faiss-{key}", lambda folder: faiss.write_index(build(), str(folder / "index"))
-            )
-            peer = faiss.read_index(str(folder / "index"))
+        """A FAISS index of the vectors, built on all threads and searched on one."""
+        faiss.omp_set_num_threads(os.cpu_count() or 1)
+        peer = faiss.index_factory(self.vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT)
+        if name.startswith("IVF"):
+            faiss.extract_index_ivf(peer).quantizer.add(self.centroids)
+        peer.train(self.sample)
+        peer.add(self.vectors)
         faiss.omp_set_num_threads(1)
         return peer
 
@@ -192,29 +200,45 @@ def new_process(small: Path, large: Path) -> Table:
     return Table(
         "A new process",
         "The whole of `lookalike search`, with re-ranking, and the index in the page cache.",
-        ["1,000 pictures", "1,000,000 pictures", "times as long"],
+        [f"{pictures_of(small):,} pictures", f"{pictures_of(large):,} pictures", "times as long"],
         [[milliseconds(few, len(queries)), milliseconds(many, len(queries)), ratio(many, few)]],
     )
 
 
-def indexed(index: Path, *folders: Path) -> list[str]:
-    """Index the folders, and give a row of figures."""
-    command: list[harness.Argument] = ["index", *folders, "--index", index, "--threads", 1]
-    start = harness.now()
+def pictures_of(index: Path) -> int:
+    return int(lookalike("status", "--index", index)[0]["images"])
+
+
+def read_all(folder: Path) -> None:
+    """Bring a folder's files into the page cache."""
+    for file in folder.iterdir():
+        file.read_bytes()
+
+
+def indexed(index: Path, *collections: Path) -> list[str]:
+    """Index the collections, and give a row of figures."""
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        list(threads.map(read_all, [part for one in collections for part in one.iterdir()]))
+    command: list[harness.Argument] = ["index", *collections, "--index", index]
+    start, before = harness.now(), os.times()
     peak = harness.peak_megabytes(*command)
-    seconds = harness.now() - start
-    count = lookalike("status", "--index", index)[0]["images"]
-    size = sum(path.stat().st_size for path in files_in(index))
+    seconds, after = harness.now() - start, os.times()
+    processor = sum(after[2:4]) - sum(before[2:4])
 
-    def listing_again() -> float:
-        for path in index.rglob("*.neighbours"):
-            path.unlink()
-        return timed(lambda: lookalike(*command))
-
-    again, idle = race(listing_again, partial(timed, lambda: lookalike(*command)), rounds=2)
-    added = (again - idle) / (seconds - (again - idle))
-    rate = f"{count / seconds:,.0f}"
-    return [f"{count:,}", rate, f"{added:.0%}", f"{peak:.0f} MB", f"{size / count:,.0f} bytes"]
+    idle = timed(lambda: lookalike(*command))
+    for path in index.rglob("*.neighbours"):
+        path.unlink()
+    listing = timed(lambda: lookalike(*command)) - idle
+    count, folders = pictures_of(index), (index, index / "lookalike.derived")
+    sizes = [sum(path.stat().st_size for path in files_in(folder)) for folder in folders]
+    return [
+        f"{count:,}",
+        f"{count / seconds:,.0f}",
+        f"{count / processor:,.0f}",
+        f"{listing / (seconds - listing):.0%}",
+        f"{peak:.0f} MB",
+        *(f"{size / count:,.0f} bytes" for size in sizes),
+    ]
 
 
 def tables() -> Iterator[Table]:
@@ -223,10 +247,18 @@ def tables() -> Iterator[Table]:
         thousand, tenth, million = (Path(folder, name) for name in ("thousand", "tenth", "million"))
         yield Table(
             "Indexing a million pictures",
-            "The whole `index` process, with `look`, on one thread, on the 192x128 JPEGs that "
-            "`make_collection.py` writes. The time for the neighbour lists is what an update takes "
-            "more when it must make them again.",
-            ["pictures", "a second", "neighbour lists add", "peak memory", "on disk, a picture"],
+            "The whole `index` process, with `look`, on all cores, on the collection. The time for "
+            "the neighbour lists is what an update takes more when it must make them again. The "
+            "last column is the part of the index that searches map into memory.",
+            [
+                "pictures",
+                "a second",
+                "a processor second",
+                "neighbour lists add",
+                "peak memory",
+                "on disk, a picture",
+                "mapped, a picture",
+            ],
             [indexed(tenth, first), indexed(million, first, rest)],
         )
         lookalike("index", first / "0000", "--index", thousand)

@@ -9,6 +9,8 @@ use std::time::Instant;
 use lookalike::vector::Vector;
 use lookalike::{Index, SearchOptions};
 
+const DIMENSIONS: usize = 128;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().collect();
     let [_, index, queries, k, mode] = &arguments[..] else {
@@ -25,9 +27,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let seconds = started.elapsed().as_secs_f64();
         (seconds, nearest.iter().map(|near| near.similarity).collect::<Vec<_>>())
     };
-    // The first pass maps the pages.
-    bytes.chunks(128).for_each(|query| drop(search(query)));
-    let (seconds, similarities): (Vec<_>, Vec<_>) = bytes.chunks(128).map(search).unzip();
+    // A first pass maps the pages. One exact search reads them all.
+    let warming = if mode == "exact" { 1 } else { usize::MAX };
+    bytes.chunks(DIMENSIONS).take(warming).for_each(|query| drop(search(query)));
+    let (seconds, similarities): (Vec<_>, Vec<_>) = bytes.chunks(DIMENSIONS).map(search).unzip();
     println!("{}", serde_json::json!({ "seconds": seconds, "similarities": similarities }));
     Ok(())
 }
