@@ -92,7 +92,8 @@ class Searches:
         """
         means = faiss.Kmeans(self.vectors.shape[1], LISTS, niter=10, spherical=True)
         nearest_dots = means.train(self.sample)
-        return np.asarray(means.centroids) * np.float32(nearest_dots / len(self.sample))
+        length = nearest_dots / len(self.sample)
+        return np.asarray(length * np.asarray(means.centroids), np.float32)
 
     def peer(self, name: str) -> faiss.Index:
         """A FAISS index of the vectors, built on all threads and searched on one."""

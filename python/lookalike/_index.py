@@ -9,6 +9,7 @@ from typing import cast
 from weakref import WeakSet
 
 import numpy as np
+from numpy import asarray, ndarray
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
@@ -140,16 +141,12 @@ class Index:
         """
         spec = None if method is None else _spec(method)
         matrix, dimensions = self._matrices.get(spec) or self._matrix(spec)
-        queries = np.asarray(vectors, FLOAT)
-        shape = queries.shape
-        if not shape or shape[-1] != dimensions:
-            raise UsageError(
-                f"the index's vectors have {dimensions} values, and these have the shape {shape};"
-                " describe with its `method()`, or name another method"
-            )
-        scores, rows = matrix.nearest(queries.tobytes(), at_least(1, "k", k), exact, progress)
-        shape = (k,) if len(shape) == 1 else (*shape[:-1], k)
-        return np.ndarray(shape, FLOAT, scores), np.ndarray(shape, ROW, rows)
+        queries = asarray(vectors, FLOAT)
+        # One search takes some tens of microseconds, so every call that it is spared shows.
+        single = queries.ndim == 1 and len(queries) == dimensions and k > 0
+        shape = k if single else _results_shape(queries.shape, dimensions, k)
+        scores, rows = matrix.nearest(queries.tobytes(), k, exact, progress)
+        return ndarray(shape, FLOAT, scores), ndarray(shape, ROW, rows)
 
     def duplicates(
         self,
@@ -278,6 +275,15 @@ class Index:
             return _record(self._inner.update(nothing | paths | described, progress))
         finally:
             self._matrices.clear()
+
+
+def _results_shape(queries: tuple[int, ...], dimensions: int, k: int) -> tuple[int, ...]:
+    if queries[-1:] != (dimensions,):
+        raise UsageError(
+            f"the index's vectors have {dimensions} values, and these have the shape {queries};"
+            " describe with its `method()`, or name another method"
+        )
+    return *queries[:-1], at_least(1, "k", k)
 
 
 def _spec(method: str | Method | None) -> str | None:

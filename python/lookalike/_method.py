@@ -128,14 +128,14 @@ def describe(
 
     A picture that cannot be read gets a row of NaN and a warning, or with `strict` an exception.
     """
-    method = fitted(method_of(method, model))
-    if is_single(images) and not progress:
+    method, single = fitted(method_of(method, model)), is_single(images)
+    if single and not progress:
         batch = [native(cast("Image", images), value_range)]
         rows, outcomes = method._inner.describe(batch, None)
-        for _, error in _troubles(batch, outcomes, 0):
-            raise error
+        if outcomes[0][2]:
+            pass_over(list(_troubles(batch, outcomes, 0)), 1, strict=True)
         return np.frombuffer(rows, np.float32)
-    total = len(images) if isinstance(images, Sized) and not is_single(images) else None
+    total = len(images) if isinstance(images, Sized) and not single else None
     values, count = bytearray(), 0
     errors: list[tuple[int, Exception]] = []
 
@@ -152,7 +152,7 @@ def describe(
             break
     pass_over(errors, total or count, strict=strict)
     vectors = np.frombuffer(values, np.float32)
-    return vectors if is_single(images) else vectors.reshape(count, method.dimensions)
+    return vectors if single else vectors.reshape(count, method.dimensions)
 
 
 def _batches(
