@@ -20,10 +20,8 @@ impl Lock {
                 Ok(()) => break,
                 Err(TryLockError::Error(error)) => return Err(Error::io("lock", &path)(error)),
                 Err(TryLockError::WouldBlock) if attempt == 2 => {
-                    let holder = std::fs::read_to_string(&path).unwrap_or_default();
-                    progress.note(&format!(
-                        "waiting for process {holder}, which is writing to the index"
-                    ));
+                    let holder = holder(&path);
+                    progress.note(&format!("waiting for {holder}, which is writing to the index"));
                 }
                 Err(TryLockError::WouldBlock) => {}
             }
@@ -38,14 +36,23 @@ impl Lock {
     /// Waits for the right to make or replace files, which nobody holds for long.
     pub fn files(derived: &Path) -> Result<Self> {
         let path = derived.join("files.lock");
-        let file = open(derived, &path)?;
+        // On a read-only drive the files that are there can still be used.
+        let file = open(derived, &path).or_else(|error| File::open(&path).map_err(|_| error))?;
         file.lock().map_err(Error::io("lock", &path))?;
         Ok(Self(file))
+    }
+}
+
+/// Who holds the writer's lock. They may not have written their id yet, or had no room to.
+fn holder(path: &Path) -> String {
+    match std::fs::read_to_string(path).ok().and_then(|text| text.parse::<u32>().ok()) {
+        Some(id) if id != std::process::id() => format!("process {id}"),
+        _ => "another job".into(),
     }
 }
 
 fn open(derived: &Path, path: &Path) -> Result<File> {
     std::fs::create_dir_all(derived).map_err(Error::io("create", derived))?;
     let file = File::options().write(true).create(true).truncate(false).open(path);
-    file.map_err(Error::io("open", path))
+    file.map_err(Error::io("write", path))
 }

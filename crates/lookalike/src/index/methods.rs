@@ -1,5 +1,7 @@
 //! The descriptors that an index holds.
 
+use std::collections::hash_map::Entry;
+
 use rusqlite::{Connection, params};
 
 use super::Index;
@@ -76,13 +78,11 @@ impl Index {
             all(on, "SELECT id FROM descriptor ORDER BY place", [], |row| row.get(0))?;
         let mut cache = self.cache();
         cache.held.retain(|id, _| ids.contains(id));
-        let mut held = Vec::new();
-        for id in ids {
-            let cached = cache.held.get(&id).cloned();
-            held.push(cached.map_or_else(|| self.load(on, id), Ok)?);
-            cache.held.entry(id).or_insert_with(|| held[held.len() - 1].clone());
-        }
-        Ok(held)
+        let held = |id| match cache.held.entry(id) {
+            Entry::Occupied(cached) => Ok(cached.get().clone()),
+            Entry::Vacant(place) => Ok(place.insert(self.load(on, id)?).clone()),
+        };
+        ids.into_iter().map(held).collect()
     }
 
     fn load(&self, on: &Connection, id: i64) -> Result<Held> {

@@ -94,7 +94,7 @@ impl Index {
     }
 
     /// The folder for files that can be rebuilt.
-    pub fn derived(&self) -> PathBuf {
+    pub(crate) fn derived(&self) -> PathBuf {
         self.folder.join(DERIVED_FOLDER)
     }
 

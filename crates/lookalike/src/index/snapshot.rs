@@ -41,7 +41,10 @@ impl Index {
                     match lock.is_ok().then(|| self.column(&connection, held)) {
                         // Files that cannot be written make a search slower, and no more.
                         None | Some(Err(Error::Io { .. })) => {
-                            Column::load(&connection, held.id, held.descriptor.layout())
+                            let column =
+                                Column::load(&connection, held.id, held.descriptor.layout())?;
+                            self.cache().columns.insert(held.id, column.clone());
+                            Ok(column)
                         }
                         Some(column) => column,
                     }

@@ -1,14 +1,20 @@
 //! The SQLite file that is the index's only truth.
 
+mod query;
+mod state;
+
 use std::ops::{Deref, DerefMut};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
+use rusqlite::ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, Row, TransactionBehavior};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, TransactionBehavior};
 
-use crate::folder::platform::path_from_bytes;
+pub(crate) use query::*;
+pub(crate) use state::State;
+
 use crate::{Error, Result};
 
 /// The catalogue's name inside the index's folder.
@@ -16,8 +22,6 @@ pub(super) const FILE_NAME: &str = "lookalike.sqlite";
 /// The version of `schema.sql`, and of the meaning of what is stored under it.
 const FORMAT_VERSION: u32 = 1;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LKIX");
-/// A derived file that is more commits behind than this is made afresh.
-const STATES_KEPT: i64 = 10_000;
 
 /// The catalogue, with the connections that are not in use.
 pub(super) struct Catalogue {
@@ -47,7 +51,7 @@ impl Catalogue {
              BEGIN; {}
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
              COMMIT; PRAGMA journal_mode = WAL;",
-            include_str!("schema.sql")
+            include_str!("../schema.sql")
         ))?;
         connection.close().map_err(|(_, error)| error)?;
         let file = std::fs::File::options().write(true).open(&draft);
@@ -74,8 +78,39 @@ impl Catalogue {
     }
 
     fn connect(&self) -> Result<Connection> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let mut connection = Connection::open_with_flags(&self.path, flags)?;
+        match self.connect_with("mode=rw") {
+            Err(Error::Catalogue(error))
+                if matches!(
+                    error.sqlite_error_code(),
+                    Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure)
+                ) =>
+            {
+                self.connect_with(self.reading_only().ok_or(error)?)
+            }
+            connected => connected,
+        }
+    }
+
+    /// How to read on a drive that is read-only or full, where SQLite cannot make the shared index
+    /// of its write-ahead log.
+    fn reading_only(&self) -> Option<&'static str> {
+        let has = |extension| self.path.with_extension(extension).exists();
+        match (has("sqlite-wal"), has("sqlite-shm")) {
+            // It indexes the log in private memory, and still takes its locks.
+            (true, true) => Some("mode=ro&readonly_shm=1"),
+            // No process has it open, and all of it is in the one file.
+            (false, _) => Some("mode=ro&immutable=1"),
+            (true, false) => None,
+        }
+    }
+
+    /// `parameters` are those of an SQLite URI.
+    fn connect_with(&self, parameters: &str) -> Result<Connection> {
+        let bytes = self.path.as_os_str().as_encoded_bytes();
+        let path: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+        let mut connection =
+            Connection::open_with_flags(format!("file:{path}?{parameters}"), flags)?;
         connection.busy_timeout(Duration::from_secs(120))?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
@@ -123,103 +158,11 @@ impl DerefMut for Lent<'_> {
 
 impl Drop for Lent<'_> {
     fn drop(&mut self) {
-        if self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok() {
+        // One that only reads is not kept: it may not notice a later writer.
+        let can_write = self.is_readonly(MAIN_DB) == Ok(false);
+        if can_write && (self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok()) {
             let mut idle = crate::lock(&self.catalogue.idle);
             idle.extend(self.connection.take());
         }
     }
-}
-
-/// A point in the history of the catalogue's vectors.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(crate) struct State {
-    pub id: i64,
-    pub token: i64,
-}
-
-impl State {
-    pub fn latest(connection: &Connection) -> Result<Self> {
-        let sql = "SELECT id, token FROM state ORDER BY id DESC LIMIT 1";
-        one(connection, sql, [], |row| Ok(Self { id: row.get(0)?, token: row.get(1)? }))
-    }
-
-    /// Whether the catalogue has come from this state without renumbering its contents.
-    pub fn is_in_history(self, connection: &Connection) -> Result<bool> {
-        let sql = "SELECT count(*) FROM state WHERE id = ? AND token = ?";
-        one(connection, sql, [self.id, self.token], |row| row.get(0))
-    }
-
-    /// Records, in the transaction that does it, that vectors came or went.
-    pub fn advance(connection: &Connection, removed: bool) -> Result<()> {
-        run(connection, "INSERT INTO state (removed) VALUES (?)", [removed])?;
-        let forgotten = connection.last_insert_rowid() - STATES_KEPT;
-        run(connection, "DELETE FROM state WHERE id < ?", [forgotten]).map(drop)
-    }
-
-    /// Makes every derived file out of date.
-    pub fn start_over(connection: &Connection) -> Result<()> {
-        run(connection, "DELETE FROM state", [])?;
-        Self::advance(connection, true)
-    }
-}
-
-/// Runs a statement, and gives the number of rows that it changed.
-pub(crate) fn run(on: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
-    Ok(on.prepare_cached(sql)?.execute(values)?)
-}
-
-/// The one row of a query.
-pub(crate) fn one<T>(
-    on: &Connection,
-    sql: &str,
-    values: impl rusqlite::Params,
-    read: impl FnOnce(&Row) -> rusqlite::Result<T>,
-) -> Result<T> {
-    Ok(on.prepare_cached(sql)?.query_row(values, read)?)
-}
-
-/// Every row of a query.
-pub(crate) fn all<T, C: FromIterator<T>>(
-    on: &Connection,
-    sql: &str,
-    values: impl rusqlite::Params,
-    read: impl FnMut(&Row) -> rusqlite::Result<T>,
-) -> Result<C> {
-    Ok(on.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<C>>()?)
-}
-
-/// A query's one number.
-pub(crate) fn count(on: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<u64> {
-    one(on, sql, values, |row| row.get::<_, i64>(0)).map(|number| number as u64)
-}
-
-/// What is stored beside a vector or a fingerprint, for `check`.
-pub(crate) fn checksum(bytes: &[u8]) -> i32 {
-    twox_hash::XxHash3_64::oneshot(bytes) as i32
-}
-
-/// A folder's path as it is stored.
-pub(crate) fn folder_key(folder: &Path) -> Vec<u8> {
-    folder.join("").into_os_string().into_encoded_bytes()
-}
-
-/// The bounds, for `path >= ? AND path < ?`, of a folder and all below it; with none, of all paths.
-pub(crate) fn below(folder: Option<&Path>) -> [Vec<u8>; 2] {
-    let Some(folder) = folder else { return [Vec::new(), vec![u8::MAX]] };
-    let (start, mut end) = (folder_key(folder), folder_key(folder));
-    end.pop();
-    end.push(MAIN_SEPARATOR as u8 + 1);
-    [start, end]
-}
-
-/// The folder whose stored path is in a column.
-pub(crate) fn folder_at(row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
-    Ok(path_from_bytes(row.get_ref(column)?.as_blob()?).components().collect())
-}
-
-/// The file whose folder's path is in a column, and whose name is in the next.
-pub(crate) fn file_at(row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
-    let (folder, name) = (row.get_ref(column)?.as_blob()?, row.get_ref(column + 1)?.as_blob()?);
-    Ok(path_from_bytes(&[folder, name].concat()))
 }
