@@ -28,6 +28,23 @@ fn a_forgotten_folder_stays_out_until_it_is_named_again() {
 }
 
 #[test]
+fn a_thumbnail_goes_when_its_picture_does_and_not_when_it_moves() {
+    let library = Library::indexed(4);
+    let index = lookalike::Index::open(library.path("index")).unwrap();
+    for id in index.picture_ids(None).unwrap() {
+        index.thumbnail(&index.entry(id).unwrap()).unwrap();
+    }
+    let folder = library.path("index/lookalike.derived/thumbnails");
+    fs::remove_file(library.path("photos/0.jpg")).unwrap();
+    library.draw("photos/1.jpg", 9);
+    library.rename("photos/2.jpg", "photos/moved.jpg");
+    library.one("index");
+    assert_eq!(lookalike_testkit::files_in(&folder).len(), 2);
+    library.one("forget photos");
+    assert_eq!(lookalike_testkit::files_in(&folder).len(), 0);
+}
+
+#[test]
 fn relocate_follows_a_folder_and_refuses_a_wrong_one() {
     let library = Library::of(3);
     library.draw("photos/inner/3.jpg", 3);

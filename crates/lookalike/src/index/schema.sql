@@ -63,6 +63,12 @@ CREATE TABLE content (
 );
 CREATE INDEX content_damaged ON content (id) WHERE damage IS NOT NULL;
 
+-- Contents that have gone, until their cached thumbnails have too.
+CREATE TABLE dropped (hash BLOB NOT NULL);
+CREATE TRIGGER content_dropped AFTER DELETE ON content BEGIN
+    INSERT INTO dropped VALUES (old.hash);
+END;
+
 -- Another version or model makes a new row, so vectors that differ in kind never share an id.
 CREATE TABLE descriptor (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,9 +1,9 @@
 //! Thumbnails for the web page, cached by content so that they outlast moves and offline drives.
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
+use super::catalogue::{all, count, run};
 use super::{Entry, Index};
 use crate::{ContentHash, Error, Input, Result};
 
@@ -12,8 +12,7 @@ const SIDE: u32 = 320;
 impl Index {
     /// A picture as a JPEG with no side longer than 320.
     pub fn thumbnail(&self, entry: &Entry) -> Result<Vec<u8>> {
-        let folder = self.thumbnails().join(format!("{:02x}", entry.hash.0[0]));
-        let cached = folder.join(entry.hash.to_string());
+        let cached = self.thumbnail_path(entry.hash);
         // Each file ends with the hash of the rest, so one that is damaged is made again.
         if let Ok(bytes) = fs::read(&cached)
             && let Some((jpeg, hash)) = bytes.split_last_chunk()
@@ -26,28 +25,33 @@ impl Index {
         })?;
         if hash == entry.hash {
             // On a full disk the thumbnail is still shown.
-            let _ = fs::create_dir_all(&folder).and_then(|()| {
-                fs::File::create(cached)?
-                    .write_all(&[&jpeg[..], &ContentHash::of(&jpeg).0].concat())
-            });
+            let bytes = [&jpeg[..], &ContentHash::of(&jpeg).0].concat();
+            let _ = cached.parent().map(fs::create_dir_all);
+            let _ = fs::write(&cached, bytes);
+            // An update may have dropped the picture meanwhile.
+            let held = "SELECT count(*) FROM content WHERE hash = ?";
+            if count(&*self.connect()?, held, [hash.0])? == 0 {
+                let _ = fs::remove_file(&cached);
+            }
         }
         Ok(jpeg)
     }
 
-    /// Removes the thumbnails of pictures that the index no longer holds.
+    /// Removes the thumbnails of the pictures that were dropped. The caller is the writer.
     pub(super) fn drop_stale_thumbnails(&self) -> Result<()> {
         let on = self.connect()?;
-        let mut held = on.prepare_cached("SELECT 1 FROM content WHERE hash = unhex(?)")?;
-        let listed = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
-        for file in listed(self.thumbnails()).flat_map(|folder| listed(folder.path())) {
-            if !held.exists([file.file_name().to_string_lossy()])? {
-                fs::remove_file(file.path()).map_err(Error::io("remove", &file.path()))?;
+        let sql = "SELECT hash FROM dropped";
+        for hash in all::<_, Vec<_>>(&on, sql, [], |row| row.get(0).map(ContentHash))? {
+            let path = self.thumbnail_path(hash);
+            if path.exists() {
+                fs::remove_file(&path).map_err(Error::io("remove", &path))?;
             }
         }
-        Ok(())
+        run(&on, "DELETE FROM dropped", []).map(drop)
     }
 
-    fn thumbnails(&self) -> PathBuf {
-        self.derived().join("thumbnails")
+    fn thumbnail_path(&self, hash: ContentHash) -> PathBuf {
+        let name = hash.to_string();
+        self.derived().join("thumbnails").join(&name[..2]).join(name)
     }
 }
