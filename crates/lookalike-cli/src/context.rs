@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use lookalike::{Error, Index, Progress, Result, Skipped};
 use serde::Serialize;
@@ -22,16 +22,19 @@ pub struct Context {
     index: Option<PathBuf>,
     /// Whether stdout is for JSON Lines.
     pub json: bool,
+    /// Whether `--threads` was given.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux can act on it"))]
+    pub limits_cores: bool,
     bars: Bars,
     stdout: Mutex<BufWriter<Stdout>>,
     interactive: bool,
 }
 
 impl Context {
-    pub fn new(index: Option<PathBuf>, json: bool) -> Self {
+    pub fn new(index: Option<PathBuf>, json: bool, limits_cores: bool) -> Self {
         let (interactive, stdout) =
             (io::stdout().is_terminal(), BufWriter::new(io::stdout()).into());
-        Self { index, json, bars: Bars::new(), stdout, interactive }
+        Self { index, json, limits_cores, bars: Bars::new(), stdout, interactive }
     }
 
     pub fn index_folder(&self) -> Result<PathBuf> {
@@ -103,7 +106,7 @@ impl Context {
 
     /// Writes to stdout.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let mut stdout = self.stdout.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stdout = lookalike::lock(&self.stdout);
         write(&mut *stdout).map_err(Error::io("write to", Path::new("standard output")))
     }
 }

@@ -62,7 +62,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     if let Some(folder) = common.weights {
         lookalike::method::subject::set_weights(folder);
     }
-    let context = Context::new(common.index, common.json);
+    let context = Context::new(common.index, common.json, common.threads.is_some());
     let outcome = use_threads(common.threads).and_then(|()| command.run(&context));
     match outcome.and_then(|outcome| context.flush().map(|()| outcome)) {
         Ok(Outcome::Done) => 0,

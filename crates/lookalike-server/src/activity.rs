@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use lookalike::{Error, Progress, Result, Unit};
+use lookalike::{Error, Progress, Result, Unit, lock};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{App, lock};
+use crate::App;
 
 /// How a background job stands.
 #[derive(Clone, Default, Serialize, ToSchema)]
@@ -23,7 +23,7 @@ pub struct JobState {
     in_bytes: bool,
     /// What it last had to say.
     note: Option<String>,
-    /// Why it failed.
+    /// Why its last run failed.
     error: Option<String>,
 }
 
@@ -41,6 +41,11 @@ impl Activity {
         JobState { done: self.done.load(Relaxed), ..lock(&self.state).clone() }
     }
 
+    /// Records how a run ended.
+    pub fn ended(&self, error: Option<Error>) {
+        lock(&self.state).error = error.map(|error| error.with_help());
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
@@ -49,8 +54,8 @@ impl Activity {
 impl Progress for Activity {
     fn start(&self, stage: &str, total: Option<u64>, unit: Unit) {
         let mut state = lock(&self.state);
-        (state.stage, state.total, state.in_bytes) =
-            (Some(stage.into()), total, unit == Unit::Bytes);
+        (state.stage, state.total, state.in_bytes, state.error) =
+            (Some(stage.into()), total, unit == Unit::Bytes, None);
         self.done.store(0, Relaxed);
     }
 
@@ -63,7 +68,8 @@ impl Progress for Activity {
     }
 
     fn rest(&self) {
-        *lock(&self.state) = JobState::default();
+        let mut state = lock(&self.state);
+        *state = JobState { error: state.error.take(), ..JobState::default() };
     }
 
     fn cancelled(&self) -> bool {
@@ -104,9 +110,8 @@ impl App {
         let thread = std::thread::spawn(move || {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(app.jobs.threads).build();
             let pool = pool.map_err(|error| Error::invalid(error.to_string(), "try `--threads 1`"));
-            let error = pool.and_then(|pool| pool.install(|| job(&app))).err().map(|error| {
-                error.help().map_or_else(|| error.to_string(), |help| format!("{error}; {help}"))
-            });
+            let error = pool.and_then(|pool| pool.install(|| job(&app))).err();
+            let error = error.map(|error| error.with_help());
             let mut state = lock(&kind(&app).state);
             *state = JobState { error, ..JobState::default() };
             kind(&app).running.store(false, Relaxed);

@@ -120,7 +120,8 @@ impl Server {
         app.start(
             |app| &app.indexing,
             |app| {
-                app.index.watch(&app.options.update, &app.indexing, |_| {
+                app.index.watch(&app.options.update, &app.indexing, |report| {
+                    app.indexing.ended(report.err());
                     app.reports.fetch_add(1, Relaxed);
                     Ok(())
                 })
@@ -148,8 +149,4 @@ impl Server {
         app.jobs.join();
         served.map_err(failed)
     }
-}
-
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,16 +1,21 @@
 //! The groups of copies that are being reviewed.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Mutex;
 
 use axum::http::StatusCode;
-use lookalike::copies::{self, Group, Scope};
+use lookalike::copies::{self, Group, Member, Scope};
+use lookalike::lock;
 
+use crate::App;
 use crate::failure::{Answer, Failure};
-use crate::{App, lock};
 
 /// The groups from the last search for copies. No number is given twice, so a request from a page
 /// that is out of date cannot reach another group.
+///
+/// A file that is marked as not a copy, here or by another process, stays in its group until the
+/// next search, so that the mark can be taken back. The index is asked whenever it matters.
 #[derive(Default)]
 pub struct Review {
     pub found: Mutex<Option<Found>>,
@@ -22,6 +27,8 @@ pub struct Found {
     /// The index's revision when they were found.
     pub revision: i64,
     pub groups: BTreeMap<u32, Group>,
+    /// How many searches there have been.
+    pub searches: u64,
     next_number: u32,
 }
 
@@ -59,14 +66,21 @@ impl App {
         Ok(Scope { folders, keep: Vec::new() })
     }
 
+    /// Whether a group's file is marked as not a copy of its first.
+    pub(crate) fn is_marked(&self, first: &Path, file: &Member) -> lookalike::Result<bool> {
+        Ok(file.path != first && self.index.is_marked_pair(first, &file.path)?)
+    }
+
     pub(crate) fn find_copies(&self) -> lookalike::Result<()> {
         copies::update(&self.index, &Scope::default(), &self.finding_copies)?;
         let revision = self.index.revision()?;
         let groups = copies::groups(&self.index, &self.scope()?, &self.finding_copies)?;
         let mut found = lock(&self.review.found);
-        let first = found.as_ref().map_or(1, |found| found.next_number);
+        let (first, searches) =
+            found.as_ref().map_or((1, 1), |found| (found.next_number, found.searches + 1));
         let next_number = first + groups.len() as u32;
-        *found = Some(Found { revision, groups: (first..).zip(groups).collect(), next_number });
+        let groups = (first..).zip(groups).collect();
+        *found = Some(Found { revision, groups, searches, next_number });
         Ok(())
     }
 }

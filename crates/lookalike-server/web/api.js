@@ -15,10 +15,10 @@
  *   damaged: Trouble[], offline_folders: Trouble[]}} Status
  * @typedef {{stage: string | null, done: number, total: number | null, in_bytes: boolean,
  *   note: string | null, error: string | null}} Job
- * @typedef {{revision: number, reports: number, indexing: Job, adding_method: Job,
- *   finding_copies: Job, moving: Job}} Activity
+ * @typedef {{revision: number, reports: number, searches: number, marks: number, indexing: Job,
+ *   adding_method: Job, finding_copies: Job, moving: Job}} Activity
  * @typedef {{path: string, picture: Picture | null, relation: string, edits: string[],
- *   alignment: number[], moved_to: string | null, stays: string | null}} Member
+ *   alignment: number[], marked: boolean, moved_to: string | null, stays: string | null}} Member
  * @typedef {{id: number, reason: string, files: Member[]}} Group
  * @typedef {{searched: boolean, outdated: boolean, ids: number[], holding: {path: string},
  *   groups: Group[]}} Groups

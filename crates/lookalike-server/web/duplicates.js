@@ -40,13 +40,15 @@ export function duplicatesView(main, signal) {
   const [nextTurn, showViewer] = [turns(signal), viewer(signal)];
   /** @type {import("./api.js").Groups | null} */
   let found = null;
-  let [selected, edited, acting, wasFinding, shownAt] = [1, false, false, false, -1];
+  let [selected, edited, acting, shownAt, loadedFor] = [1, false, false, -1, ""];
   const place = () =>
     Math.max(
       0,
       Math.min((Number(parameter("group")) || 1) - 1, (found?.ids.length ?? Infinity) - 1),
     );
-  const isFinding = () => wasFinding || Boolean(known.activity?.finding_copies.stage);
+  const isFinding = () => Boolean(known.activity?.finding_copies.stage);
+  /** It changes when the groups may have, by another tab or the command line too. */
+  const news = () => `${isFinding()} ${known.activity?.searches} ${known.activity?.marks}`;
   // None while the next is on its way, so that a key never acts on a group that the user has left.
   const group = () => (shownAt === place() && !isFinding() ? found?.groups[0] : undefined);
   const chosen = () => group()?.files[selected];
@@ -54,6 +56,7 @@ export function duplicatesView(main, signal) {
   async function load() {
     const turn = nextTurn();
     const offset = place();
+    loadedFor = news();
     found = await json("duplicates", { query: { offset }, signal: turn });
     if (offset !== place() && found?.ids.length) return load();
     if (shownAt !== place()) [shownAt, selected] = [place(), 1];
@@ -69,28 +72,28 @@ export function duplicatesView(main, signal) {
       (error) =>
         failed(error) && toast(sentence(error.message) + (error.help ? `; ${error.help}` : "")),
     );
-    await load().catch(failInto(page));
+    await poll().then(load).catch(failInto(page));
     acting = false;
     page.ariaBusy = "false";
   }
 
-  const find = () =>
-    act(() => json("duplicates", { method: "POST" }).then(() => ((wasFinding = true), poll())));
+  const find = () => act(() => json("duplicates", { method: "POST" }));
   const step = (/** @type {number} */ by) =>
     found?.ids[place() + by] && go({ group: place() + by + 1, view: null });
-  /** @param {string} route @param {string} method @param {Member | undefined} file @param {string} done */
-  const decide = (route, method, file, done) =>
+  /** @param {string} route @param {Member | undefined} file @param {string} done @param {object} more */
+  const decide = (route, file, done, more = {}) =>
     file?.picture &&
     file.relation !== "original" &&
     act(async () => {
-      await json(`duplicates/${group()?.id}/${route}`, {
-        method,
-        body: { picture: file.picture?.id },
-      });
+      const body = { picture: file.picture?.id, ...more };
+      await json(`duplicates/${group()?.id}/${route}`, { method: "PUT", body });
       toast(`${nameOf(file.path)} ${done}`);
     });
-  const keep = (file = chosen()) => decide("keeper", "PUT", file, "is now the one to keep");
-  const part = (file = chosen()) => decide("not-copies", "POST", file, "is marked as not a copy");
+  const keep = (file = chosen()) => decide("keeper", file, "is now the one to keep");
+  const part = (file = chosen()) =>
+    decide("mark", file, file?.marked ? "counts as a copy again" : "is marked as not a copy", {
+      marked: !file?.marked,
+    });
   const flip = (file = chosen()) => {
     const keeper = group()?.files[0].picture;
     if (keeper && file?.picture) openFlip(keeper, file.picture, file.alignment, signal);
@@ -134,13 +137,14 @@ export function duplicatesView(main, signal) {
   /** @param {Member} file @param {number} at @param {AbortSignal} turn */
   function card(file, at, turn) {
     const { picture } = file;
-    const relation =
-      RELATIONS.get(file.relation) + (file.edits.length ? `: ${file.edits.join(", ")}` : "");
+    const relation = file.marked
+      ? "Marked as not a copy"
+      : RELATIONS.get(file.relation) + (file.edits.length ? `: ${file.edits.join(", ")}` : "");
     const key = (/** @type {string} */ name) => ({ "data-key": `${name}-${at}` });
     return el(
       "li",
       {
-        class: at === 0 ? "member keeper" : "member",
+        class: at === 0 ? "member keeper" : file.marked ? "member marked" : "member",
         tabindex: -1,
         focusin: () => at > 0 && select(at),
         ...key("file"),
@@ -178,7 +182,7 @@ export function duplicatesView(main, signal) {
           { class: "actions" },
           button("Flip", () => flip(file), key("flip"), "F"),
           button("Keep this", () => keep(file), key("keep"), "K"),
-          button("Not a copy", () => part(file), key("part"), "N"),
+          button(file.marked ? "It is a copy" : "Not a copy", () => part(file), key("part"), "N"),
         ),
     );
   }
@@ -282,12 +286,7 @@ export function duplicatesView(main, signal) {
     ArrowRight: () => shift(1),
   };
   onKeys(document, { ...keys, F: flip, K: keep, N: part, M: moveThis, U: undo }, signal);
-  const follow = () => {
-    const finding = Boolean(known.activity?.finding_copies.stage);
-    if (finding === wasFinding) return;
-    wasFinding = finding;
-    if (!acting) load().catch(failInto(page));
-  };
+  const follow = () => !acting && loadedFor !== news() && load().catch(failInto(page));
   events.addEventListener("activity", follow, { signal });
   return {
     async update() {

@@ -22,6 +22,7 @@ export const uploads = /** @type {Map<string, File>} */ (new Map());
 
 let statusDue = 0;
 let statusKey = "";
+let lastPoll = Promise.resolve();
 
 export const isBusy = () => jobs().some(([, job]) => job.stage);
 
@@ -37,7 +38,10 @@ export function jobs() {
   ];
 }
 
-export async function poll() {
+/** Asks how things stand. Polls take turns, so that an older answer never replaces a newer. */
+export const poll = () => (lastPoll = lastPoll.then(refresh, refresh));
+
+async function refresh() {
   const activity = await json("activity");
   known.activity = activity;
   const key = `${activity.revision} ${activity.reports} ${isBusy()}`;

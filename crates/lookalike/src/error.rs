@@ -104,6 +104,11 @@ impl Error {
         }
     }
 
+    /// The cause and the cure, on one line.
+    pub fn with_help(&self) -> String {
+        self.help().map_or_else(|| self.to_string(), |help| format!("{self}; {help}"))
+    }
+
     /// What to do about it.
     pub fn help(&self) -> Option<String> {
         Some(match self {
@@ -113,7 +118,7 @@ impl Error {
             }
             Self::Picture { source: NotAPicture(_) | Unsupported(_), .. } => {
                 "name a picture in a format that lookalike reads: JPEG, PNG, WebP, \
-                                     GIF, BMP, TIFF, PNM, HEIC, AVIF, JPEG XL or .btc"
+                 GIF, BMP, TIFF, PNM, HEIC, AVIF, JPEG XL or .btc"
                     .into()
             }
             Self::Invalid { help, .. } => help.clone(),

@@ -66,7 +66,8 @@ pub use progress::{Progress, Unit};
 pub use sheet::contact_sheet;
 pub use summary::Summary;
 
-/// Locks a mutex even if a thread panicked while it held it.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+/// Locks a mutex even if a thread panicked while it held it. The front ends use it too.
+#[doc(hidden)]
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

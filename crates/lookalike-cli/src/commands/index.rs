@@ -59,7 +59,18 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
         emit(context, report).and_then(|()| context.flush())
     };
     if arguments.watch {
-        index.watch(&update, context.progress(), updated)?;
+        let mut has_worked = false;
+        index.watch(&update, context.progress(), |report| match report {
+            Ok(report) => {
+                has_worked = true;
+                updated(report)
+            }
+            Err(error) if has_worked => {
+                context.say(&format!("still watching after an error: {}", error.with_help()));
+                Ok(())
+            }
+            Err(error) => Err(error),
+        })?;
     } else {
         updated(&index.update(&update, context.progress())?)?;
     }

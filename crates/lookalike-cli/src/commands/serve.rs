@@ -41,6 +41,12 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
 
 /// Says where the server is, and runs it until Ctrl-C.
 pub fn serve(index: Index, options: Options, context: &Context) -> Result<Outcome> {
+    #[cfg(target_os = "linux")]
+    if context.limits_cores
+        && let Err(error) = keep_to_as_many_cores_as_threads()
+    {
+        context.say(&format!("indexing and answering may each use `--threads` cores: {error}"));
+    }
     // Asking starts to catch Ctrl-C, which may come as soon as the address is out.
     context.progress().step(0)?;
     let server = Server::bind(index, options)?;
@@ -52,4 +58,25 @@ pub fn serve(index: Index, options: Options, context: &Context) -> Result<Outcom
     context.flush()?;
     server.run(context.progress())?;
     Ok(Outcome::Done)
+}
+
+/// Indexing and answering each have their own threads, so that neither waits for the other. Under
+/// `--threads` they must share that many cores. Threads that start later inherit the limit.
+#[cfg(target_os = "linux")]
+fn keep_to_as_many_cores_as_threads() -> nix::Result<()> {
+    use nix::sched::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+    let this_thread = nix::unistd::Pid::from_raw(0);
+    // From the present core on, so that several servers do not all take the first.
+    let (allowed, present) = (sched_getaffinity(this_thread)?, sched_getcpu()?);
+    let cores = (present..CpuSet::count()).chain(0..present);
+    let cores = cores.filter(|&core| allowed.is_set(core) == Ok(true));
+    let mut kept = CpuSet::new();
+    for core in cores.take(rayon::current_num_threads()) {
+        kept.set(core)?;
+    }
+    rayon::broadcast(|_| sched_setaffinity(this_thread, &kept))
+        .into_iter()
+        .collect::<nix::Result<()>>()?;
+    sched_setaffinity(this_thread, &kept)
 }

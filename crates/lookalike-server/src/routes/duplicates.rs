@@ -3,15 +3,15 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use lookalike::copies;
+use lookalike::{copies, lock};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Shared;
 use super::pictures::{Location, Picture};
+use crate::App;
 use crate::failure::{Answer, Failure};
 use crate::limits::work;
-use crate::{App, lock};
 
 const PAGE: usize = 20;
 
@@ -53,6 +53,8 @@ struct Member {
     edits: Vec<&'static str>,
     /// From this picture to the first, each as the unit square, as in CSS's `matrix`.
     alignment: [f32; 6],
+    /// Whether it is marked as not a copy of the first. It is then never moved.
+    marked: bool,
     /// Where a move put it.
     moved_to: Option<String>,
     /// Why a move left it where it is.
@@ -63,6 +65,14 @@ struct Member {
 pub struct Choice {
     /// The id of a picture in the group.
     picture: i64,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Mark {
+    /// The id of a picture in the group.
+    picture: i64,
+    /// False takes the mark back.
+    marked: bool,
 }
 
 /// The groups from the last search for copies.
@@ -118,28 +128,26 @@ pub async fn choose_keeper(
     .await
 }
 
-/// Record, for good, that a picture is no copy of the group's first.
+/// Mark a picture as not a copy of the group's first, or take that back. Later searches keep a
+/// marked pair apart.
 #[utoipa::path(
-    post, path = "/api/duplicates/{id}/not-copies", request_body = Choice,
+    put, path = "/api/duplicates/{id}/mark", request_body = Mark,
     responses((status = OK, body = Group), (status = "4XX", body = Failure))
 )]
-pub async fn mark_not_a_copy(
+pub async fn mark(
     State(app): Shared,
     Path(id): Path<u32>,
-    Json(choice): Json<Choice>,
+    Json(Mark { picture, marked }): Json<Mark>,
 ) -> Answer<Json<Group>> {
     work(app, move |app| {
         let _moving = lock(&app.review.moving);
-        let (mut group, marked) = (app.review.group(id)?, app.index.entry(choice.picture)?.path);
-        if !group.files[1..].iter().any(|file| file.path == marked) {
-            return Err(Failure::new(
-                StatusCode::BAD_REQUEST,
-                "that picture is not one of the group's copies",
-            ));
+        let (files, copy) = (app.review.group(id)?.files, app.index.entry(picture)?.path);
+        if !files[1..].iter().any(|file| file.path == copy) {
+            let problem = "that picture is not one of the group's copies";
+            return Err(Failure::new(StatusCode::BAD_REQUEST, problem));
         }
-        copies::mark_not_copies(&app.index, &group.files[0].path, &marked)?;
-        group.remove_content_of(&marked);
-        app.review.replace(id, group);
+        let record = if marked { copies::mark_not_copies } else { copies::unmark_not_copies };
+        record(&app.index, &files[0].path, &copy)?;
         shown(app, id).map(Json)
     })
     .await
@@ -147,8 +155,10 @@ pub async fn mark_not_a_copy(
 
 fn shown(app: &App, id: u32) -> Answer<Group> {
     let copies::Group { files, reason } = app.review.group(id)?;
+    let first = files[0].path.clone();
     let member = |file: copies::Member| {
         Ok(Member {
+            marked: app.is_marked(&first, &file)?,
             location: file.path.as_path().into(),
             picture: app.index.entry_at(&file.path)?.map(Picture::from),
             relation: file.relation.name(),

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use axum::Json;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
-use lookalike::Update;
+use lookalike::{Update, lock};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -25,6 +25,10 @@ pub struct Activities {
     revision: i64,
     /// It changes also when files are skipped, or folders go offline or come back.
     reports: u64,
+    /// How many searches for copies have finished.
+    searches: u64,
+    /// How many pairs are marked as not copies.
+    marks: u64,
     indexing: JobState,
     adding_method: JobState,
     finding_copies: JobState,
@@ -85,13 +89,16 @@ pub struct Within {
 #[utoipa::path(get, path = "/api/activity", responses((status = OK, body = Activities), (status = "4XX", body = Failure)))]
 pub async fn activity(State(app): Shared) -> Answer<Json<Activities>> {
     work(app, |app| {
-        // The revision is read last, so that it includes all that an idle job did.
+        // The counts are read last, so that they include all that an idle job did.
         let [indexing, adding_method, finding_copies, moving] =
             [&app.indexing, &app.adding_method, &app.finding_copies, &app.moving]
                 .map(|job| job.state());
+        let searches = lock(&app.review.found).as_ref().map_or(0, |found| found.searches);
         Ok(Json(Activities {
             revision: app.index.revision()?,
             reports: app.reports.load(Relaxed),
+            searches,
+            marks: app.index.marked_pairs()?,
             indexing,
             adding_method,
             finding_copies,

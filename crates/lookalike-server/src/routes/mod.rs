@@ -54,7 +54,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .routes(routes!(pictures::summary_of_upload))
         .routes(routes!(duplicates::list, duplicates::find))
         .routes(routes!(duplicates::choose_keeper))
-        .routes(routes!(duplicates::mark_not_a_copy))
+        .routes(routes!(duplicates::mark))
         .routes(routes!(moves::move_copies))
         .routes(routes!(moves::undo))
         .split_for_parts();

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use axum::Json;
 use axum::extract::State;
-use lookalike::Progress;
-use lookalike::copies::{self, MoveOptions, MoveReport};
+use lookalike::copies::{self, Group, Member, MoveOptions, MoveReport};
+use lookalike::{Progress, lock};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Shared;
+use crate::App;
 use crate::failure::{Answer, Failure};
 use crate::limits::work;
-use crate::{App, lock};
 
 #[derive(Deserialize, ToSchema)]
 pub struct Move {
@@ -55,15 +55,13 @@ pub async fn move_copies(
         alone(app, || {
             let mut groups =
                 ids.iter().map(|&id| app.review.group(id)).collect::<Answer<Vec<_>>>()?;
-            let gone: Vec<Vec<_>> = groups
-                .iter_mut()
-                .map(|group| group.files.extract_if(.., |file| file.moved_to.is_some()).collect())
-                .collect();
+            let aside = groups.iter_mut().map(|group| set_aside(app, group));
+            let aside = aside.collect::<Answer<Vec<_>>>()?;
             let options = MoveOptions { to: app.options.holding.clone(), dry_run: false, edited };
             let MoveReport { moved, bytes, stayed, failed } =
                 copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &app.moving)?;
-            for ((&id, mut group), gone) in ids.iter().zip(groups).zip(gone) {
-                group.files.extend(gone);
+            for ((&id, mut group), aside) in ids.iter().zip(groups).zip(aside) {
+                group.files.extend(aside);
                 app.review.replace(id, group);
             }
             Ok(Json(Moved { moved, bytes, stayed, failed }))
@@ -93,6 +91,16 @@ pub async fn undo(State(app): Shared) -> Answer<Json<Undone>> {
         })
     })
     .await
+}
+
+/// Takes out of a group the files that have been moved already, or are marked as not copies.
+fn set_aside(app: &App, group: &mut Group) -> Answer<Vec<Member>> {
+    let (first, mut aside) = (group.files[0].path.clone(), Vec::new());
+    for file in std::mem::take(&mut group.files) {
+        let takes_no_part = file.moved_to.is_some() || app.is_marked(&first, &file)?;
+        if takes_no_part { &mut aside } else { &mut group.files }.push(file);
+    }
+    Ok(aside)
 }
 
 /// Runs one change to the files at a time.

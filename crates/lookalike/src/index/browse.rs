@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lookalike_picture::Metadata;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::catalogue::{State, all, below, folder_at, folder_key, one};
+use super::catalogue::{State, all, below, count, folder_at, folder_key, one};
 use super::files::File;
 use super::{FileId, Index};
 use crate::{ContentHash, Error, Result};
@@ -120,6 +120,21 @@ impl Index {
     /// A number that changes whenever pictures or vectors come or go, in any process.
     pub fn revision(&self) -> Result<i64> {
         Ok(State::latest(&*self.connect()?)?.id)
+    }
+
+    /// How many pairs of pictures are marked as not copies.
+    pub fn marked_pairs(&self) -> Result<u64> {
+        count(&*self.connect()?, "SELECT count(*) FROM not_copies", [])
+    }
+
+    /// Whether the pictures at two indexed paths are marked as not copies.
+    pub fn is_marked_pair(&self, first: &Path, second: &Path) -> Result<bool> {
+        let Some((first, second)) = self.entry_at(first)?.zip(self.entry_at(second)?) else {
+            return Ok(false);
+        };
+        let sql =
+            "SELECT count(*) FROM not_copies WHERE first = min(?1, ?2) AND second = max(?1, ?2)";
+        Ok(count(&*self.connect()?, sql, [first.hash.0, second.hash.0])? > 0)
     }
 
     /// Fails if writing `output` would replace a picture that the index holds.

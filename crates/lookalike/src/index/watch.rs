@@ -24,20 +24,28 @@ const RESCAN: Duration = Duration::from_secs(60);
 
 impl Index {
     /// Runs the update, and again whenever its folders change, until `progress` cancels it.
-    /// `updated` gets the first report, and each later one in which something changed.
+    /// `updated` gets the first report, and each later one in which something changed. It also
+    /// gets each failure; unless it fails in turn, the update is tried again at the next change or
+    /// rescan.
     pub fn watch(
         &self,
         update: &Update,
         progress: &dyn Progress,
-        mut updated: impl FnMut(&Report) -> Result<()>,
+        mut updated: impl FnMut(Result<&Report>) -> Result<()>,
     ) -> Result<()> {
         let named: Vec<PathBuf> =
             update.folders.iter().map(|path| folder::existing(path)).collect::<Result<_>>()?;
         let stirred = Arc::new(AtomicBool::new(false));
         let mut last: Option<Report> = None;
+        let mut folders = named.clone();
         let mut round = || -> Result<()> {
+            // If the catalogue cannot be read, the update says so.
+            if named.is_empty()
+                && let Ok(known) = self.folders()
+            {
+                folders = known;
+            }
             // Watching starts before the scan and afresh each time: a folder may have come back.
-            let folders = if named.is_empty() { self.folders()? } else { named.clone() };
             let present = places(&folders);
             let watcher = watcher(&folders, stirred.clone());
             if let (Err(error), None) = (&watcher, &last) {
@@ -45,13 +53,19 @@ impl Index {
             }
             let started = Instant::now();
             let report = match last {
-                None => self.update(update, progress)?,
-                Some(_) => self.refresh(&named, progress)?,
+                None => self.update(update, progress),
+                Some(_) => self.refresh(&named, progress),
             };
-            if last.as_ref().is_none_or(|last| report.differs_from(last)) {
-                updated(&report)?;
+            match report {
+                Ok(report) => {
+                    if last.as_ref().is_none_or(|last| report.differs_from(last)) {
+                        updated(Ok(&report))?;
+                    }
+                    last = Some(report);
+                }
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => updated(Err(error))?,
             }
-            last = Some(report);
             progress.rest();
             let longest = RESCAN.max(10 * started.elapsed().min(RESCAN));
             wait(&stirred, || places(&folders) != present, longest, progress)
