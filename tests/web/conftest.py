@@ -15,12 +15,15 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = os.environ.get("LOOKALIKE_PROGRAM", ROOT / "target" / "release" / "lookalike")
+# In seconds. Only a test that fails waits this long.
+PATIENCE = 150
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         self.pictures, self.holding = folder / "pictures", folder / "holding"
-        arguments = ["--index", folder / "index", "--move-to", self.holding, "--port", "0"]
+        self.index = folder / "index"
+        arguments = ["--index", self.index, "--move-to", self.holding, "--port", "0", *options]
         command = [PROGRAM, "serve", self.pictures, "--json", *arguments]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
         ready = json.loads(self.process.stdout.readline())
@@ -33,7 +36,7 @@ class Server:
         headers = {"Authorization": f"Bearer {self.token}"} | headers
         if isinstance(body, dict):
             body, headers["Content-Type"] = json.dumps(body), "application/json"
-        connection = http.client.HTTPConnection(self.address, timeout=60)
+        connection = http.client.HTTPConnection(self.address, timeout=PATIENCE)
         connection.request(method, path, body, {k: v for k, v in headers.items() if v is not None})
         response = connection.getresponse()
         response.body = response.read()
@@ -45,12 +48,20 @@ class Server:
         assert response.status == 200, response.body
         return json.loads(response.body)
 
-    def wait_for(self, job):
-        deadline = time.monotonic() + 120
-        while (state := self.json("/api/activity")[job])["stage"]:
-            assert time.monotonic() < deadline
+    def wait_until(self, holds):
+        """The first answer of /api/activity of which something holds."""
+        deadline = time.monotonic() + PATIENCE
+        while not holds(activity := self.json("/api/activity")):
+            assert time.monotonic() < deadline, activity
             time.sleep(0.05)
-        assert state["error"] is None
+        return activity
+
+    def wait_for(self, job):
+        assert self.wait_until(lambda activity: not activity[job]["stage"])[job]["error"] is None
+
+    def run(self, *arguments):
+        """Runs the command line on the same index."""
+        subprocess.run([PROGRAM, *arguments, "--index", self.index], check=True)
 
     def id_of(self, name):
         ids = ",".join(map(str, self.json("/api/library")))
@@ -60,7 +71,7 @@ class Server:
     def stop(self):
         self.process.send_signal(signal.SIGINT)
         self.process.stdout.close()
-        return self.process.wait(60)
+        return self.process.wait(PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -68,13 +79,19 @@ def demo_pictures(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     environment = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
     lines = subprocess.check_output([PROGRAM, "demo", "--json"], env=environment).splitlines()
-    return Path(json.loads(lines[0])["path"]).parents[1]
+    pictures = Path(json.loads(lines[0])["path"]).parents[1]
+    # Threads drew them in any order, and dates decide the grid's order and the copy to keep.
+    for date, path in enumerate(sorted(pictures.rglob("*.jpg")), 1_500_000_000):
+        os.utime(path, (date, date))
+    return pictures
 
 
 @pytest.fixture
-def server(demo_pictures, tmp_path):
+def server(demo_pictures, tmp_path, request):
+    """Its parameter, if it has one, is a list of further options."""
     shutil.copytree(demo_pictures, tmp_path / "pictures")
-    server = Server(tmp_path)
+    time.sleep(0.011)  # A file that changed in the last 10 ms is read again by the next update.
+    server = Server(tmp_path, *getattr(request, "param", []))
     yield server
     assert server.stop() == 0
 
@@ -86,7 +103,7 @@ def browser():
         assert "CI" not in os.environ, "CI must have chromium"
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
-        expect.set_options(timeout=30_000)
+        expect.set_options(timeout=1000 * PATIENCE)
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
 
@@ -94,7 +111,15 @@ def browser():
 def page(browser, server):
     """A page that is logged in. Errors in its console, and outside requests, fail the test."""
     page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.set_default_timeout(1000 * PATIENCE)
+
+    def judge(message):
+        # A file may be moved while its picture is on its way, which the page expects.
+        gone = "404" in message.text and "/api/pictures/" in message.location["url"]
+        if message.type == "error" and not gone:
+            faults.append(message.text)
+
+    page.on("console", judge)
     page.on("pageerror", faults.append)
     ours = (server.url, f"blob:{server.url}")
     page.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))

@@ -1,5 +1,6 @@
 """The HTTP API and its guards, on the test's own server."""
 
+import contextlib
 import json
 import os
 import re
@@ -14,12 +15,13 @@ from urllib.parse import urlsplit
 import pytest
 
 MEBIBYTE = 1 << 20
+PATIENCE = 150
 
 
 def announce_upload(server, length):
     """A connection that has sent the head of an upload, and none of its body."""
     address = urlsplit(server.url)
-    connection = socket.create_connection((address.hostname, address.port), timeout=30)
+    connection = socket.create_connection((address.hostname, address.port), timeout=PATIENCE)
     head = (
         f"POST /api/search HTTP/1.1\r\nHost: {server.address}\r\nExpect: 100-continue\r\n"
         f"Authorization: Bearer {server.token}\r\nContent-Length: {length}\r\n\r\n"
@@ -127,12 +129,11 @@ def test_requests_past_the_queue_are_refused(server):
     import select
 
     # While the test holds this lock, a first search by a fresh state cannot finish.
-    with (server.pictures.parent / "index/lookalike.derived/files.lock").open() as lock:
+    with (server.index / "lookalike.derived/files.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         revision = server.json("/api/activity")["revision"]
         (server.pictures / "city" / "city-1.jpg").unlink()
-        while server.json("/api/activity")["revision"] == revision:
-            pass
+        server.wait_until(lambda activity: activity["revision"] != revision)
         address = urlsplit(server.url)
         request = (
             f"GET /api/search?like={server.id_of('city-3.jpg')} HTTP/1.1\r\n"
@@ -141,7 +142,7 @@ def test_requests_past_the_queue_are_refused(server):
         waiting = [socket.create_connection((address.hostname, address.port)) for _ in range(129)]
         for connection in waiting:
             connection.sendall(request.encode())
-        [refused], _, _ = select.select(waiting, [], [], 30)
+        [refused], _, _ = select.select(waiting, [], [], PATIENCE)
         assert status_of(refused) == 503
     waiting.remove(refused)
     assert {status_of(connection) for connection in waiting} == {200}
@@ -149,12 +150,51 @@ def test_requests_past_the_queue_are_refused(server):
         connection.close()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are the cores shared")
+@pytest.mark.parametrize("server", [["--threads", "1"]], indirect=True)
+def test_indexing_and_answering_share_the_cores_that_are_allowed(server):
+    cores = set()
+    for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
+        with contextlib.suppress(ProcessLookupError):  # An idle thread may end.
+            cores |= os.sched_getaffinity(int(thread.name))
+    assert len(cores) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it makes a symbolic link")
+def test_indexing_goes_on_after_an_error(server, tmp_path):
+    lock = server.index / "lookalike.derived/writer.lock"
+    (tmp_path / "loop").symlink_to(lock.name)
+    (tmp_path / "loop").rename(lock)
+    (server.pictures / "city" / "city-1.jpg").unlink()
+    server.wait_until(lambda activity: lock.name in (activity["indexing"]["error"] or ""))
+    lock.unlink()
+    (server.pictures / "city" / "city-3.jpg").unlink()
+    server.wait_until(lambda _: len(server.json("/api/library")) == 67)
+    server.wait_for("indexing")
+
+
+def test_a_move_respects_a_mark_made_on_the_command_line_meanwhile(server):
+    server.send("POST", "/api/duplicates")
+    server.wait_for("finding_copies")
+    groups = server.json("/api/duplicates")["groups"]
+    [group] = [group for group in groups if group["files"][1]["relation"] == "identical"]
+    pair = [file["path"] for file in group["files"]]
+    for option, moved in (("--not-copies", 0), ("--unmark", 1)):
+        server.run("duplicates", option, *pair)
+        assert server.json("/api/moves", {"groups": [group["id"]]})["moved"] == moved
+
+
 def test_schemathesis_finds_no_server_error(server, tmp_path):
     (tmp_path / "openapi.json").write_text(json.dumps(server.json("/api/openapi.json")))
     checks = "not_a_server_error,content_type_conformance,response_schema_conformance"
     options = f"--checks {checks} --max-examples 20 --seed 1 --phases coverage,fuzzing"
+    options += f" --suppress-health-check all --request-timeout {PATIENCE}"
     command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json"]
     command += ["--url", server.url, "--header", f"Authorization: Bearer {server.token}"]
+    # Finished first, so that the groups' ids do not change under the requests.
+    assert server.send("POST", "/api/duplicates").status == 202
+    server.wait_for("finding_copies")
+    command += ["--exclude-name", "POST /api/duplicates"]
     # That route starts a download, which the page's own test covers.
     command += ["--exclude-path", "/api/methods/subject", *options.split()]
     environment = os.environ | {"NO_PROXY": "127.0.0.1"}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -18,11 +19,12 @@ def open_search(page, server, name):
 def test_a_click_searches_and_back_returns(page):
     assert "token" not in page.url
     tile = page.locator(".grid img").first
-    kind = tile.get_attribute("alt").split("-")[0]
+    expect(tile).to_have_attribute("alt", "sunset-8.jpg")
+    expect(tile).to_have_js_property("naturalWidth", 320)
     tile.click()
-    expect(hits(page).first).to_contain_text(kind)
+    expect(hits(page).first).to_contain_text("sunset")
     page.reload()
-    expect(hits(page).first).to_contain_text(kind)
+    expect(hits(page).first).to_contain_text("sunset")
 
     page.locator(".hit img").first.click()
     view = page.get_by_role("dialog")
@@ -51,8 +53,31 @@ def test_an_upload_that_no_browser_shows_is_searched_by_region(page, server, tmp
         page.mouse.move(box["x"] + start * box["width"], box["y"] + 1)
         page.mouse.down()
         page.mouse.move(box["x"] + end * box["width"], box["y"] + box["height"], steps=3)
-        page.mouse.up()
+        with page.expect_response(lambda response: "region=" in response.url):
+            page.mouse.up()
         expect(hits(page).first).to_have_text(found)
+
+
+@pytest.mark.parametrize("way", ["drop", "paste"])
+def test_a_file_that_is_dropped_or_pasted_is_searched_by(page, server, way):
+    files = page.evaluate_handle(
+        """(bytes) => {
+            const files = new DataTransfer();
+            files.items.add(new File([new Uint8Array(bytes)], "mine.jpg"));
+            return files;
+        }""",
+        list((server.pictures / "dunes" / "dunes-4.jpg").read_bytes()),
+    )
+    if way == "drop":
+        page.dispatch_event("main", "dragover", {"dataTransfer": files})
+        expect(page.locator("#drop")).to_be_visible()
+        page.dispatch_event("#drop", "drop", {"dataTransfer": files})
+    else:
+        paste = "(clipboardData) => dispatchEvent(new ClipboardEvent('paste', { clipboardData }))"
+        page.evaluate(paste, files)
+    expect(page.get_by_role("heading", name="mine.jpg")).to_be_visible()
+    expect(hits(page).first).to_have_text("dunes-4.jpg")
+    expect(page.locator("#drop")).to_be_hidden()
 
 
 def test_feedback_changes_the_list(page, server):
@@ -106,9 +131,10 @@ def test_duplicates_are_reviewed_moved_and_put_back_by_keyboard(page, server):
         expect(page.get_by_role("heading", name=f"Group {number} of 5")).to_be_visible()
     expect(names).to_have_text([original.name, copy.name])
 
-    def press(key, said):
-        page.keyboard.press(key)
-        expect(page.get_by_role("status")).to_contain_text(said)
+    def press(key, route):
+        with page.expect_response(f"**/{route}") as answer:
+            page.keyboard.press(key)
+        assert answer.value.ok
         expect(page.locator(".review")).to_have_attribute("aria-busy", "false")
 
     page.keyboard.press("f")
@@ -116,16 +142,22 @@ def test_duplicates_are_reviewed_moved_and_put_back_by_keyboard(page, server):
     page.keyboard.press("f")
     expect(page.get_by_role("heading", name=f"Keeper: {original.name}")).to_be_visible()
     page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
-    press("k", "is now the one to keep")
+    press("k", "keeper")
     expect(names).to_have_text([copy.name, original.name])
-    press("m", "Moved 1 file")
+    press("m", "moves")
     assert copy.exists() and not original.exists()
     assert [path.name for path in server.holding.rglob("*.jpg")] == [original.name]
-    press("u", "Put back 1 file")
+    press("u", "undo")
     assert original.read_bytes() == copy.read_bytes()
 
-    press("n", "not a copy")
+    mark = page.get_by_role("heading", name="Marked as not a copy")
+    for marked in (1, 0):
+        press("n", "mark")
+        expect(mark).to_have_count(marked)
+    server.run("duplicates", "--not-copies", original, copy)
+    expect(mark).to_have_count(1)
     page.get_by_role("button", name="Look again").click()
     expect(page.get_by_role("heading", name=re.compile("of 4$"))).to_be_visible()
 
@@ -152,8 +184,6 @@ def test_nothing_overflows_a_phone(page, server):
 
 
 def test_a_folder_that_goes_offline_shows_without_a_reload(page, server):
-    for number in server.json("/api/library"):  # Cached, so that none that is on its way fails.
-        server.send("GET", f"/api/pictures/{number}/thumbnail")
     page.get_by_role("link", name="Status").click()
     expect(page.get_by_text("The index follows these.")).to_be_visible()
     server.pictures.rename(server.pictures.with_name("unplugged"))

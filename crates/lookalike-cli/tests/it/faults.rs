@@ -11,11 +11,16 @@ use serde_json::Value;
 
 use crate::library::{Library, Run};
 
-/// Sends Ctrl-C.
-pub fn interrupt(child: &Child) {
-    assert!(
-        Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success()
-    );
+/// Sends a signal, such as `INT` for Ctrl-C.
+pub fn signal(child: &Child, name: &str) {
+    let script = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+}
+
+/// Runs the program under a limit on file size, which makes writes fail as a full disk does.
+fn with_room(library: &Library, blocks: u32, arguments: &str) -> Run {
+    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {arguments}");
+    Run::of(library.command_of("sh", "-c").args([&script, env!("CARGO_BIN_EXE_lookalike")]))
 }
 
 /// Distinct files, quickly made from 50 pictures.
@@ -51,12 +56,12 @@ fn assert_finishes_like_an_unbroken_run(library: &Library) {
     assert_eq!(library.one("check")["ok"], true);
 }
 
-/// Waits until the running update has committed some pictures.
-fn first_commit(library: &Library) -> u64 {
+/// Waits until the running update has committed five pictures or more.
+fn first_commits(library: &Library) -> u64 {
     loop {
         let status: Option<Value> = serde_json::from_str(&library.run("status --json").stdout).ok();
         match status.and_then(|status| status["images"].as_u64()) {
-            Some(images @ 1..) => return images,
+            Some(images @ 5..) => return images,
             _ => std::thread::sleep(Duration::from_millis(10)),
         }
     }
@@ -92,14 +97,12 @@ fn indexing_survives_a_kill_at_fifty_seeded_points() {
 #[test]
 fn searches_run_during_indexing_and_a_stopped_run_keeps_its_work() {
     let library = large(6000);
-    for stop in [interrupt, |child: &Child| {
-        drop(Command::new("kill").args(["-KILL", &child.id().to_string()]).status())
-    }] {
+    for stop in ["INT", "KILL"] {
         let _ = fs::remove_dir_all(library.path("index"));
         let mut child = start(&library);
-        let committed = first_commit(&library);
+        let committed = first_commits(&library);
         assert_eq!(library.json("search photos/0.jpg -k 5").len(), 5);
-        stop(&child);
+        signal(&child, stop);
         child.wait().unwrap();
         let report = library.one("index");
         assert!(report["unchanged"].as_u64().unwrap() >= committed && report["images"] == 6000);
@@ -110,16 +113,30 @@ fn searches_run_during_indexing_and_a_stopped_run_keeps_its_work() {
 #[test]
 fn a_full_disk_is_explained_and_the_next_run_finishes() {
     let library = large(600);
-    // A limit on file size makes writes fail as a full disk does.
     for blocks in [0, 100, 400, 1200] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" index photos");
-        let run = Run::of(
-            library.command_of("sh", "-c").args([&script, env!("CARGO_BIN_EXE_lookalike")]),
-        );
+        let run = with_room(&library, blocks, "index photos");
         assert!(run.status == 2 && run.stderr.contains("room"), "{blocks}: {}", run.stderr);
         assert_finishes_like_an_unbroken_run(&library);
         fs::remove_dir_all(library.path("index")).unwrap();
     }
+}
+
+#[test]
+fn an_index_on_a_full_disk_is_searched_with_all_that_its_log_holds() {
+    let library = Library::indexed(3);
+    let search = "search photos/0.jpg --json";
+    assert_eq!(with_room(&library, 0, search).lines().len(), 3);
+
+    // While another process has the catalogue open, a run leaves its work in the log.
+    let _open = lookalike::Index::open(library.path("index")).unwrap();
+    library.draw("photos/3.jpg", 3);
+    library.one("index");
+    assert!(!library.read("index/lookalike.sqlite-wal").is_empty());
+    for name in ["lookalike.sqlite", "lookalike.sqlite-wal"] {
+        library.write(format!("full/{name}"), library.read(format!("index/{name}")));
+    }
+    assert_eq!(with_room(&library, 0, &format!("{search} --index full")).lines().len(), 4);
+    assert_eq!(library.one("index --index full")["unchanged"], 4);
 }
 
 #[test]
@@ -135,16 +152,18 @@ fn a_search_needs_no_derived_file_to_be_written() {
 
 #[test]
 fn a_second_writer_is_told_who_holds_the_index_and_waits() {
-    let library = Library::indexed(2);
-    library.write("index/lookalike.derived/writer.lock", "4242");
-    let lock = fs::File::open(library.path("index/lookalike.derived/writer.lock")).unwrap();
-    lock.lock().unwrap();
-    library.draw("photos/2.jpg", 2);
-    let mut child = start(&library);
-    let mut said = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(said.next().unwrap().unwrap().contains("waiting for process 4242"));
-    assert_eq!(library.json("search photos/0.jpg").len(), 2);
-    lock.unlock().unwrap();
-    assert!(child.wait().unwrap().success());
-    assert_eq!(library.one("status")["images"], 3);
+    for (id, holder) in [("4242", "waiting for process 4242,"), ("", "waiting for another job,")] {
+        let library = Library::indexed(2);
+        library.write("index/lookalike.derived/writer.lock", id);
+        let lock = fs::File::open(library.path("index/lookalike.derived/writer.lock")).unwrap();
+        lock.lock().unwrap();
+        library.draw("photos/2.jpg", 2);
+        let mut child = start(&library);
+        let mut said = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(said.next().unwrap().unwrap().contains(holder));
+        assert_eq!(library.json("search photos/0.jpg").len(), 2);
+        lock.unlock().unwrap();
+        assert!(child.wait().unwrap().success());
+        assert_eq!(library.one("status")["images"], 3);
+    }
 }

@@ -206,21 +206,38 @@ fn odd_names_stay_text_and_cannot_drive_the_terminal() {
 }
 
 #[test]
-fn watch_follows_changes_until_it_is_interrupted() {
+fn watch_follows_changes_and_outlives_an_error_until_it_is_interrupted() {
     let library = Library::of(2);
-    let mut child =
-        library.command("index photos --watch --json").stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    let mut next = || counts(&serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap());
-    assert_eq!(next(), "images=2 added=2 described=2");
+    let mut command = library.command("index photos --watch --json");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut reports = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut said = BufReader::new(child.stderr.take().unwrap()).lines();
+    // An update may come in the middle of a change, so other reports are passed over.
+    let mut until = |images: u64, offline: u64| {
+        assert!(reports.any(|line| {
+            let report: serde_json::Value = serde_json::from_str(&line.unwrap()).unwrap();
+            report["images"] == images && report["offline"] == offline
+        }));
+    };
+    until(2, 0);
     library.draw("photos/new/2.jpg", 2);
-    assert_eq!(next(), "images=3 added=1 unchanged=2 described=1");
+    until(3, 0);
     fs::remove_file(library.path("photos/0.jpg")).unwrap();
-    assert_eq!(next(), "images=2 removed=1 unchanged=2");
+    until(2, 0);
     library.rename("photos", "unplugged");
-    assert_eq!(next(), "images=2 offline=2");
+    until(2, 2);
     library.rename("unplugged", "photos");
-    assert_eq!(next(), "images=2 unchanged=2");
-    crate::faults::interrupt(&child);
+    until(2, 0);
+
+    // A link to itself cannot be opened, and takes the lock's place in one step.
+    let lock = "index/lookalike.derived/writer.lock";
+    symlink("writer.lock", library.path("loop")).unwrap();
+    library.rename("loop", lock);
+    library.write("photos/notes.txt", "a change");
+    assert!(said.any(|line| line.unwrap().starts_with("still watching after an error")));
+    fs::remove_file(library.path(lock)).unwrap();
+    library.draw("photos/3.jpg", 3);
+    until(3, 0);
+    crate::faults::signal(&child, "INT");
     assert!(child.wait().unwrap().success());
 }

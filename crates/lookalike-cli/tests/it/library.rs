@@ -2,17 +2,30 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, UNIX_EPOCH};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// The program reads a file again on its next run if it had changed less than 10 ms before.
+const NO_LONGER_FRESH: Duration = Duration::from_millis(11);
+
 /// A temporary folder. The program runs in it, with `index` as its index.
+///
+/// So that the machine's speed decides nothing, each file that it writes is dated a second after
+/// the one before, and no run starts while a file is fresh.
 pub struct Library {
     root: PathBuf,
+    /// The date of the next file, in seconds since 1970.
+    clock: AtomicU64,
+    /// Whether a file may have changed since the last run.
+    touched: AtomicBool,
     _folder: TempDir,
 }
 
@@ -26,7 +39,8 @@ pub struct Run {
 impl Library {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        Self { root: folder.path().canonicalize().unwrap(), _folder: folder }
+        let root = folder.path().canonicalize().unwrap();
+        Self { root, clock: 1_500_000_000.into(), touched: false.into(), _folder: folder }
     }
 
     /// With `photos/0.jpg`, `photos/1.jpg` and so on.
@@ -44,6 +58,7 @@ impl Library {
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.touched.store(true, Relaxed);
         self.root.join(relative)
     }
 
@@ -58,7 +73,10 @@ impl Library {
     pub fn write(&self, relative: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
+        let mut file = fs::File::create(path).unwrap();
+        file.write_all(bytes.as_ref()).unwrap();
+        let date = Duration::from_secs(self.clock.fetch_add(1, Relaxed));
+        file.set_modified(UNIX_EPOCH + date).unwrap();
     }
 
     pub fn read(&self, relative: impl AsRef<Path>) -> Vec<u8> {
@@ -76,9 +94,12 @@ impl Library {
     }
 
     pub fn command_of(&self, program: impl AsRef<OsStr>, arguments: &str) -> Command {
+        if self.touched.swap(false, Relaxed) {
+            std::thread::sleep(NO_LONGER_FRESH);
+        }
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(&self.root);
-        command.env("LOOKALIKE_INDEX", self.path("index"));
+        command.env("LOOKALIKE_INDEX", self.root.join("index"));
         command
     }
 

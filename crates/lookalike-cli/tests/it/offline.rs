@@ -1,10 +1,9 @@
 //! Drives come and go, and nothing is lost. A link into `/dev/shm` stands for another drive.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::os::unix::process::CommandExt;
 
-use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::library::{Library, Run, counts};
@@ -18,6 +17,22 @@ fn other_drive(library: &Library) -> Option<TempDir> {
         lookalike_testkit::skip("/dev/shm is not a second file system");
     }
     drive
+}
+
+fn chmod(library: &Library, arguments: &str) {
+    assert_eq!(Run::of(&mut library.command_of("chmod", arguments)).status, 0);
+}
+
+/// No permission stops root, so root runs a copy of the program as `nobody`.
+fn run_unprivileged(library: &Library, arguments: &str) -> Run {
+    let (program, copy) = (env!("CARGO_BIN_EXE_lookalike"), library.path("program"));
+    if library.path("").metadata().unwrap().uid() != 0 {
+        return library.run(arguments);
+    }
+    // By another process: a file that this one had open for writing could still be busy.
+    assert_eq!(Run::of(library.command_of("cp", "").arg(program).arg(&copy)).status, 0);
+    chmod(library, "777 . program");
+    Run::of(library.command_of(copy, arguments).uid(65534))
 }
 
 fn offline_hits(library: &Library) -> Vec<bool> {
@@ -112,35 +127,35 @@ fn a_folder_mounted_from_the_same_drive_may_be_unmounted() {
 fn what_cannot_be_read_is_kept_and_tried_again() {
     let library = Library::of(2);
     library.draw("photos/private/2.jpg", 2);
-    let chmod = |path: &str, mode| {
-        fs::set_permissions(library.path(path), Permissions::from_mode(mode)).unwrap()
-    };
-    chmod("", 0o777);
-    // No permission stops root, so root runs a copy of the program as `nobody`.
-    let is_root = library.path("").metadata().unwrap().uid() == 0;
-    assert!(
-        library
-            .command_of("cp", "")
-            .args([env!("CARGO_BIN_EXE_lookalike"), "program"])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let index = || -> Value {
-        let mut command = library.command_of(library.path("program"), "index photos --json");
-        Run::of(if is_root { command.uid(65534) } else { &mut command }).lines().remove(0)
-    };
+    chmod(&library, "-R a+rX photos");
+    let index = || run_unprivileged(&library, "index photos --json").lines().remove(0);
     assert_eq!(index()["images"], 3);
 
     library.draw("photos/new.jpg", 3);
-    ["photos/private", "photos/0.jpg", "photos/new.jpg"].iter().for_each(|path| chmod(path, 0));
+    chmod(&library, "000 photos/private photos/0.jpg photos/new.jpg");
     let report = index();
     assert_eq!(counts(&report), "images=3 unchanged=1 offline=1");
     let skipped = library.paths(report["skipped"].as_array().unwrap());
     assert_eq!(skipped, ["photos/0.jpg", "photos/new.jpg", "photos/private"]);
 
-    ["photos/private", "photos/0.jpg", "photos/new.jpg"].iter().for_each(|path| chmod(path, 0o755));
+    chmod(&library, "755 photos/private photos/0.jpg photos/new.jpg");
     let report = index();
     assert_eq!(counts(&report), "images=4 added=1 unchanged=3 described=1");
     assert_eq!(report["skipped"], serde_json::json!([]));
+}
+
+#[test]
+fn an_index_that_cannot_be_written_is_searched_and_checked() {
+    let library = Library::indexed(3);
+    let hits = library.json("search photos/0.jpg");
+    // The characters that mean something in an SQLite URI.
+    library.rename("index", "a?b#c%20");
+    chmod(&library, "-R a+rX photos");
+    chmod(&library, "-R a=rX a?b#c%20");
+    let runs = ["search photos/0.jpg", "check", "index"]
+        .map(|command| run_unprivileged(&library, &format!("{command} --json --index a?b#c%20")));
+    chmod(&library, "-R u+w a?b#c%20");
+    assert_eq!(runs[0].lines(), hits);
+    assert_eq!(runs[1].lines()[0]["ok"], true);
+    assert!(runs[2].status == 2 && runs[2].stderr.contains("writable"), "{}", runs[2].stderr);
 }
