@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import json
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -17,6 +19,7 @@ from copy_edits import EDITS, Edit
 from copy_finders import FINDERS, Groups
 from harness import (
     IMAGES,
+    PROGRAM,
     SHARED,
     Table,
     cached,
@@ -25,7 +28,6 @@ from harness import (
     lookalike,
     milliseconds,
     now,
-    peak_megabytes,
     race,
     ratio,
     scratch,
@@ -103,33 +105,43 @@ def camera_roll(folder: Path) -> None:
 def speed() -> Table:
     folder = cached("camera-roll", camera_roll)
     entries = FINDERS | {"Czkawka, default settings": partial(finders.czkawka, settings="")}
-    times = race(*(partial(timed, partial(find, folder)) for find in entries.values()), rounds=2)
+    timers = {name: partial(timed, partial(find, folder)) for name, find in entries.items()}
+    # Only our runs are short enough for noise to matter. They also bring the files into memory.
+    [ours] = race(timers.pop("lookalike"))
+    times = {"lookalike": ours} | {name: timer() for name, timer in timers.items()}
     files = len(files_in(folder))
-    rows = [
-        [name, milliseconds(seconds, files), ratio(seconds, times[0])]
-        for name, seconds in zip(entries, times, strict=True)
-    ]
+    rows = [[name, milliseconds(time, files), ratio(time, ours)] for name, time in times.items()]
     method = (
         f"From nothing to groups on one thread: {files} JPEGs of 8 to 16 megapixels, but for one "
-        "in ten that is a smaller copy."
+        "in ten that is a smaller copy. Ours is the best of five runs, and each other is one run."
     )
     return Table("Finding copies of camera photos", method, ["", "a file", "against ours"], rows)
 
 
+def measured_groups(index: str) -> tuple[Groups, float, float]:
+    """The groups in an index, with the seconds and the peak megabytes that finding them took."""
+    command = ["time", "--format=%M", str(PROGRAM), "duplicates", "--json", "--index", index]
+    start = now()
+    done = subprocess.run(command, capture_output=True, check=True)
+    seconds, megabytes = now() - start, int(done.stderr.split()[-1]) * 1024 / 1e6
+    return finders.paths_of(map(json.loads, done.stdout.splitlines())), seconds, megabytes
+
+
 def scale() -> Table:
-    hidden, rows = edited("corel1k", 1), []
-    first, more = collection(100_000), collection(900_000, 2)
-    for count, collages in ((100_000, [first]), (1_000_000, [first, more])):
-        with scratch() as index:
-            folders = (*collages, hidden / "images")
-            indexing = timed(partial(lookalike, "index", *folders, "--index", index))
-            groups, grouping = timed_groups(partial(finders.our_groups, "--index", index))
-            memory = peak_megabytes("duplicates", "--index", index)
-        ours = [[path for path in group if Path(path).is_relative_to(hidden)] for group in groups]
-        others = sum(len(all_) - max(len(own), 1) for all_, own in zip(groups, ours, strict=True))
-        recall = score(hidden / "truth.tsv", ours)["recall"]
-        times = [f"{indexing:.1f} s", f"{grouping:.1f} s", ratio(grouping, indexing)]
-        rows.append([f"{count:,}", *times, f"{memory:.0f} MB", f"{recall:.3f}", others])
+    steps = (100_000, 900_000)
+    hidden, indexing = edited("corel1k", 1), 0.0
+    rows: list[list[object]] = []
+    with scratch() as index:
+        for seed, count in enumerate(steps, 1):
+            added = [collection(count, seed), *([] if rows else [hidden / "images"])]
+            indexing += timed(partial(lookalike, "index", *added, "--index", index))
+            groups, grouping, memory = measured_groups(index)
+            ours = [[path for path in group if hidden.name in path] for group in groups]
+            others = sum(map(len, groups)) - sum(max(len(own), 1) for own in ours)
+            recall = score(hidden / "truth.tsv", ours)["recall"]
+            times = [f"{indexing:.1f} s", f"{grouping:.1f} s", ratio(grouping, indexing)]
+            total = sum(steps[:seed])
+            rows.append([f"{total:,}", *times, f"{memory:.0f} MB", f"{recall:.3f}", others])
     method = (
         "Collages from `make_collection.py`, with the edited Corel-1K set of seed 1 among them, on "
         "all cores. The collages are cut from those same photos, so a few are truly alike."

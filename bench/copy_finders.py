@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import imagehash
 import numpy as np
 import pdqhash
-from harness import Argument, cached, files_in, lookalike, scratch
+from harness import cached, files_in, lookalike, scratch
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy.sparse.csgraph import connected_components
@@ -24,14 +25,13 @@ CZKAWKA_BEST = "-s 5 -c 8 -z Lanczos3 --geometric-invariance mirror-flip-rotate9
 PHASH_BITS, PDQ_BITS = 10, 31
 
 
-def our_groups(*arguments: Argument) -> Groups:
-    lines = lookalike("duplicates", *arguments)
+def paths_of(lines: Iterable[dict[str, Any]]) -> Groups:
     return [[file["path"] for file in line["files"]] for line in lines]
 
 
 def ours(folder: Path) -> Groups:
     with scratch() as index:
-        return our_groups(folder, "--index", index, "--threads", 1)
+        return paths_of(lookalike("duplicates", folder, "--index", index, "--threads", 1))
 
 
 def czkawka_program() -> Path:
@@ -69,6 +69,8 @@ def phash(folder: Path) -> Groups:
 
 def pdq(folder: Path) -> Groups:
     def turns(image: Image.Image) -> NDArray[np.bool_]:
+        # A photo's size would slow PDQ down, and add nothing to its 64x64 samples.
+        image.thumbnail((512, 512))
         return np.array(pdqhash.compute_dihedral(np.asarray(image))[0], dtype=bool)
 
     return by_hash(folder, turns, PDQ_BITS)
