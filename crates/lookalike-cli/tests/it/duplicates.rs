@@ -22,6 +22,17 @@ fn grey(image: &RgbImage) -> RgbImage {
     DynamicImage::from(imageops::grayscale(image)).into_rgb8()
 }
 
+/// An object with a long tail on a pale backdrop, 400 by 300.
+fn on_backdrop(seed: u64) -> RgbImage {
+    let mut scene = on_ground(&scaled(&photo(seed), 0.7), 232, [90, 80, 400, 300]);
+    for (x, y, pixel) in scene.enumerate_pixels_mut() {
+        if (x as f32 - 195.0).hypot(1.5 * (y as f32 - 150.0)) > 100.0 {
+            *pixel = Rgb([if x > 200 && y.abs_diff(150) < 5 { 90 } else { 232 }; 3]);
+        }
+    }
+    scene
+}
+
 #[test]
 fn every_kind_of_copy_is_found_and_named() {
     let (library, picture) = (Library::new(), photo(0));
@@ -119,6 +130,17 @@ fn the_best_copy_comes_first_even_if_it_is_newest() {
 }
 
 #[test]
+fn a_plain_backdrop_is_part_of_the_picture_and_padding_is_not() {
+    let (library, scene) = (Library::new(), on_backdrop(0));
+    library.save("p/all.jpg", &scene);
+    library.save("p/middle.jpg", &part(&scene, [40, 30, 320, 240]));
+    library.save("p/square.jpg", &part(&scene, [50, 0, 300, 300]));
+    library.save("p/padded.jpg", &on_ground(&scene, 232, [40, 30, 480, 360]));
+    ["p/middle.jpg", "p/square.jpg", "p/padded.jpg"].iter().for_each(|name| library.age(name));
+    assert_eq!(library.groups("p"), ["all.jpg middle.jpg:crop square.jpg:crop padded.jpg:border"]);
+}
+
+#[test]
 fn metadata_then_age_decide_and_keep_outranks_both() {
     let library = Library::new();
     library.save("p/old.jpg", &photo(0));
@@ -150,7 +172,16 @@ fn pictures_that_only_look_alike_are_not_copies() {
         imageops::replace(&mut scene, &scaled(&photo(10 + u64::from(number)), 0.4), 90, 60);
         library.save(&format!("p/object{number}.jpg"), &scene);
     }
+    for step in 0..3 {
+        let frame = tilted(&on_backdrop(4), 0.6 * step as f32);
+        let frame = part(&frame, [6 + 10 * step, 6 + 8 * step, 366, 270]);
+        library.save(&format!("p/handheld{step}.jpg"), &frame);
+    }
     for word in [3, 4] {
+        let mut screenshot = on_ground(&photo(5), 245, [20, 150, 340, 600]);
+        write(&mut screenshot, [20, 400], 25, 0, 0);
+        write(&mut screenshot, [280, 20], 4, 0, word);
+        library.save(&format!("p/screenshot{word}.jpg"), &screenshot);
         let mut form = page(9);
         write(&mut form, [40, 480], 4, 0, word);
         library.save(&format!("p/form{word}.png"), &form);
@@ -168,6 +199,19 @@ fn pictures_that_only_look_alike_are_not_copies() {
     library.age("p/flat0.png");
     library.age("p/page2.png");
     assert_eq!(library.groups("p"), ["flat0.png flat.png:identical", "page2.png page2.jpg:same"]);
+}
+
+#[test]
+fn a_palette_makes_no_other_picture() {
+    let library = Library::new();
+    for (number, picture) in [photo(0), on_backdrop(1)].into_iter().enumerate() {
+        library.save(&format!("p/{number}.png"), &picture);
+        picture.save(library.path("palette.gif")).unwrap();
+        let palette = image::open(library.path("palette.gif")).unwrap().into_rgb8();
+        library.save(&format!("p/{number}-palette.png"), &palette);
+    }
+    let summary = library.run("duplicates p").stderr;
+    assert!(summary.contains("2 groups: 0 identical, 2 same, 0 edited"), "{summary}");
 }
 
 #[test]
@@ -200,6 +244,10 @@ fn a_crowd_of_copies_is_one_group() {
         library.write(format!("p/{number}.jpg"), jpeg(&copy, 75 + number as u8 % 20));
     }
     assert_eq!(library.one("duplicates p")["files"].as_array().unwrap().len(), 120);
+
+    library.save("p/crop.jpg", &part(&picture, [25, 18, 90, 60]));
+    let found = library.one("duplicates p --of p/0.jpg");
+    assert_eq!(found["files"].as_array().unwrap().len(), 121, "the crowd does not hide a crop");
 }
 
 #[test]

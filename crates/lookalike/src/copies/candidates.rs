@@ -7,41 +7,19 @@
 use rayon::prelude::*;
 
 use super::alignment::{Alignment, Orientation};
+use super::effort::Effort;
 use super::prints::{Prints, Slot};
 use super::screen::{LEAST_COSINE, Match};
 use super::signature::{LENGTH, Signature, window};
 use crate::neighbours::{self, Join};
 use crate::{Progress, Result};
 
-/// The pictures that ask at a time.
-const BATCH: usize = 8192;
+/// The pictures that ask at a time. Each batch reads all of the neighbour index.
+const BATCH: usize = 16_384;
 /// How near to 0 a coefficient of a row must be for the row to be stored in both orientations.
 const ROW_DOUBT: i32 = 12;
 /// Whole pictures with signatures this alike go straight to the proof.
 const SURE_COSINE: f32 = 0.97;
-/// The most pairs that one picture proposes, which keeps a crowd of copies linear.
-const MOST_PAIRS: usize = 12;
-
-/// How hard to look. A small collection can afford more.
-struct Effort {
-    /// As [`ROW_DOUBT`], for queries.
-    doubt: i32,
-    /// The rows that a query meets, and the answers that it gets.
-    rows: usize,
-    answers: usize,
-    /// The strangers that a picture is aligned with before it gives up.
-    strangers: usize,
-}
-
-impl Effort {
-    fn among(pictures: usize) -> Self {
-        if pictures <= 20_000 {
-            Self { doubt: 10, rows: 6000, answers: 8, strangers: 6 }
-        } else {
-            Self { doubt: 0, rows: 2000, answers: 4, strangers: 3 }
-        }
-    }
-}
 
 /// A signature in one orientation, and what it describes: a picture for rows, a window for queries.
 #[derive(Clone, Copy)]
@@ -53,6 +31,7 @@ pub(super) fn pairs(
     prints: &Prints,
     outers: &[Slot],
     inners: &[Slot],
+    effort: Effort,
     progress: &dyn Progress,
 ) -> Result<Vec<(u32, u32)>> {
     if outers.is_empty() || inners.is_empty() {
@@ -65,31 +44,13 @@ pub(super) fn pairs(
         append(&mut rows, &mut labels, &wholes, batch * BATCH, ROW_DOUBT);
         progress.step(0)?;
     }
-    let (join, effort) = (Join::new(&rows), Effort::among(outers.len().max(inners.len())));
-
+    let search = Search { prints, inners, join: Join::new(&rows), labels, effort };
     let mut pairs = Vec::new();
     for (batch, slots) in outers.chunks(BATCH).enumerate() {
-        let ask = |&slot| {
-            let (mut queries, mut windows) = (Vec::new(), Vec::new());
-            let signatures = Signature::of_windows(&prints.get(slot)?.grey());
-            append(&mut queries, &mut windows, &signatures, 0, effort.doubt);
-            Ok((queries, windows))
-        };
-        let (queries, windows): (Vec<_>, Vec<_>) =
-            slots.par_iter().map(ask).collect::<Result<_>>()?;
-        let answers = join.nearest(&queries.concat(), effort.answers, effort.rows);
-        let mut answers = answers.iter();
-        let answers: Vec<Vec<_>> =
-            windows.iter().map(|of| answers.by_ref().take(of.len()).collect()).collect();
-        let screen = |at: usize| {
-            let leads = leads(&windows[at], &answers[at], &labels);
-            let found = screened(prints, slots[at], inners, leads, effort.strangers)?;
-            Ok(found.into_iter().map(|inner| ((batch * BATCH + at) as u32, inner)).collect())
-        };
-        let found: Vec<Vec<_>> =
-            (0..slots.len()).into_par_iter().map(screen).collect::<Result<_>>()?;
-        pairs.extend(found.into_iter().flatten());
-        progress.step(slots.len() as u64)?;
+        for (found, outer) in search.ask(slots, progress)?.into_iter().zip((batch * BATCH) as u32..)
+        {
+            pairs.extend(found.into_iter().map(|inner| (outer, inner)));
+        }
     }
     Ok(pairs)
 }
@@ -101,11 +62,75 @@ pub(super) fn pairs_both_ways(
     second: &[Slot],
     progress: &dyn Progress,
 ) -> Result<Vec<(u32, u32)>> {
-    let mut found = pairs(prints, first, second, progress)?;
-    found.extend(pairs(prints, second, first, progress)?.into_iter().map(|(a, b)| (b, a)));
+    let ask = |outers: &[Slot], inners| {
+        pairs(prints, outers, inners, Effort::for_all_pairs(outers.len()), progress)
+    };
+    let mut found = ask(first, second)?;
+    found.extend(ask(second, first)?.into_iter().map(|(a, b)| (b, a)));
     found.sort_unstable();
     found.dedup();
     Ok(found)
+}
+
+/// The whole of every inner picture, ready for the outer ones to ask.
+struct Search<'a> {
+    prints: &'a Prints,
+    inners: &'a [Slot],
+    join: Join<'a>,
+    labels: Vec<Label>,
+    effort: Effort,
+}
+
+impl Search<'_> {
+    /// For each outer picture, the places of the inner ones that match it.
+    fn ask(&self, outers: &[Slot], progress: &dyn Progress) -> Result<Vec<Vec<u32>>> {
+        let effort = self.effort;
+        let queries_of = |&slot| {
+            let (mut queries, mut windows) = (Vec::new(), Vec::new());
+            let signatures = Signature::of_windows(&self.prints.get(slot)?.grey());
+            append(&mut queries, &mut windows, &signatures, 0, effort.doubt);
+            Ok((queries, windows))
+        };
+        let (queries, windows): (Vec<_>, Vec<_>) =
+            outers.par_iter().map(queries_of).collect::<Result<_>>()?;
+        let answers = self.join.nearest(&queries.concat(), effort.answers, effort.rows);
+        let mut answers = answers.iter();
+        let answers: Vec<Vec<_>> =
+            windows.iter().map(|of| answers.by_ref().take(of.len()).collect()).collect();
+        let screen = |at: usize| {
+            progress.step(1)?;
+            self.screened(outers[at], leads(&windows[at], &answers[at], &self.labels))
+        };
+        (0..outers.len()).into_par_iter().map(screen).collect()
+    }
+
+    fn screened(&self, outer: Slot, leads: Vec<Lead>) -> Result<Vec<u32>> {
+        let (print, mut effort, mut found) = (self.prints.get(outer)?, self.effort, Vec::new());
+        for Lead { dot, inner: Label(inner, its_way), window: Label(number, our_way) } in leads {
+            if effort.strangers == 0 || found.len() == effort.pairs {
+                break;
+            }
+            let slot = self.inners[inner as usize];
+            if slot == outer {
+                continue;
+            }
+            let other = self.prints.get(slot)?;
+            let turn = its_way.back().inverse().then(our_way.back());
+            let guess = turn.then(Alignment::onto(window(number as usize)));
+            let is_exact = || {
+                Signature::cosine(dot) >= SURE_COSINE
+                    || Match::exactly(&other, &print, turn).is_some()
+            };
+            let will_do = |found: Match| effort.lenient || found.is_beyond_chance();
+            if number == 0 && is_exact() || Match::near(&other, &print, guess).is_some_and(will_do)
+            {
+                found.push(inner);
+            } else {
+                effort.strangers -= 1;
+            }
+        }
+        Ok(found)
+    }
 }
 
 /// Adds signatures, numbered from `first`, each in its likely orientations.
@@ -146,34 +171,4 @@ fn leads(windows: &[Label], answers: &[&[neighbours::Match]], labels: &[Label]) 
     leads.dedup_by_key(|lead| lead.inner.0);
     leads.sort_by_key(|lead| -lead.dot);
     leads
-}
-
-fn screened(
-    prints: &Prints,
-    outer: Slot,
-    inners: &[Slot],
-    leads: Vec<Lead>,
-    mut strangers: usize,
-) -> Result<Vec<u32>> {
-    let (print, mut found) = (prints.get(outer)?, Vec::new());
-    for Lead { dot, inner: Label(inner, its_way), window: Label(number, our_way) } in leads {
-        if strangers == 0 || found.len() == MOST_PAIRS {
-            break;
-        }
-        let slot = inners[inner as usize];
-        if slot == outer {
-            continue;
-        }
-        let (other, turn) = (prints.get(slot)?, its_way.back().inverse().then(our_way.back()));
-        let guess = turn.then(Alignment::onto(window(number as usize)));
-        let is_exact = || {
-            Signature::cosine(dot) >= SURE_COSINE || Match::exactly(&other, &print, turn).is_some()
-        };
-        if number == 0 && is_exact() || Match::near(&other, &print, guess).is_some() {
-            found.push(inner);
-        } else {
-            strangers -= 1;
-        }
-    }
-    Ok(found)
 }

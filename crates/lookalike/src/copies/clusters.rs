@@ -1,6 +1,7 @@
 //! Sorts pictures into clusters, such that no copy lies outside its picture's cluster.
 
 use super::candidates::pairs;
+use super::effort::Effort;
 use super::prints::{Prints, Slot};
 use crate::{Progress, Result};
 
@@ -22,7 +23,7 @@ pub(super) fn clusters(
     slots: &[Slot],
     progress: &dyn Progress,
 ) -> Result<Vec<Cluster>> {
-    let mut found = pairs(prints, slots, slots, progress)?;
+    let mut found = pairs(prints, slots, slots, Effort::for_clusters(slots.len()), progress)?;
     let mut sets = Sets((0..slots.len() as u32).collect());
     found.iter().for_each(|&pair| sets.unite(pair));
     // In a crowd of copies all the answers that one gets come from its nearest few, so the crowd
@@ -33,7 +34,8 @@ pub(super) fn clusters(
         speakers.sort_unstable();
         speakers.dedup();
         let slots: Vec<Slot> = speakers.iter().map(|&place| slots[place as usize]).collect();
-        let more = pairs(prints, &slots, &slots, &())?.into_iter();
+        let more =
+            pairs(prints, &slots, &slots, Effort::for_clusters(slots.len()), &())?.into_iter();
         let more: Vec<_> =
             more.map(|(a, b)| (speakers[a as usize], speakers[b as usize])).collect();
         more.iter().for_each(|&pair| sets.unite(pair));

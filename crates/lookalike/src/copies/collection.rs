@@ -6,7 +6,7 @@ use super::scope::Part;
 use crate::Result;
 use crate::index::copies::Catalogue;
 
-/// The fingerprints, clusters or pairs that are in memory at a time.
+/// The fingerprints, contents or pairs that are in memory at a time.
 pub(super) const BATCH: usize = 2048;
 
 pub(super) struct Collection<'a> {

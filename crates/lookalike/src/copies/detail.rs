@@ -1,6 +1,8 @@
 //! Compares two copies pixel by pixel.
 
-use lookalike_picture::{Plane, Planes, Result, Source};
+use std::collections::HashSet;
+
+use lookalike_picture::{Picture, Plane, Planes, Result, Source};
 
 use super::alignment::Rectangle;
 use super::raster::Raster;
@@ -15,6 +17,8 @@ const BAND: usize = 16 * BLOCK;
 pub(super) enum Difference {
     /// By no more than saving again or resizing does.
     None,
+    /// By what a palette does to the colours that it has no room for.
+    Palette,
     /// By more, at every edge: one is blurred or sharpened.
     Everywhere,
     /// In a few places, as by a word.
@@ -26,15 +30,23 @@ pub(super) enum Difference {
 pub(super) fn difference(first: &Source, second: &Source) -> Result<Difference> {
     let sizes = [first, second].map(|source| (source.info().width, source.info().height));
     let side = sizes[0].0.max(sizes[0].1).min(sizes[1].0.max(sizes[1].1));
-    let (first, second) =
-        (Planes::of(&first.thumbnail(side)?), Planes::of(&second.thumbnail(side)?));
-    let resized = sizes[0] != sizes[1];
-    Ok(match in_plane(&first.y, &second.y, 4.0, resized) {
+    let pictures = [first.thumbnail(side)?, second.thumbnail(side)?];
+    let ([first, second], resized) = (pictures.each_ref().map(Planes::of), sizes[0] != sizes[1]);
+    let found = match in_plane(&first.y, &second.y, 4.0, resized) {
         Difference::Somewhere => Difference::Somewhere,
         luma => luma
             .max(in_plane(&first.cb, &second.cb, 12.0, resized))
             .max(in_plane(&first.cr, &second.cr, 12.0, resized)),
-    })
+    };
+    let by_palette = found == Difference::Somewhere
+        && fits_a_palette(&pictures[0]) != fits_a_palette(&pictures[1])
+        && in_plane(&first.y, &second.y, 32.0, resized) != Difference::Somewhere;
+    Ok(if by_palette { Difference::Palette } else { found })
+}
+
+fn fits_a_palette(picture: &Picture) -> bool {
+    let (mut colours, mut runs) = (HashSet::new(), picture.pixels().chunk_by(|a, b| a == b));
+    runs.all(|run| !colours.insert(run[0]) || colours.len() <= 256)
 }
 
 /// Errors up to `noise` always pass.

@@ -1,13 +1,11 @@
 //! Names the edits between two aligned pictures, and tells which of the two was edited.
 
-use lookalike_picture::SMALL_SIDE;
 use serde::Serialize;
 
 use super::Fingerprint;
 use super::alignment::{Alignment, Rectangle};
 use super::compare::Comparison;
-use super::fingerprint::SIDE;
-use super::raster::Raster;
+use super::extra::Extra;
 
 /// A way in which two copies differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -62,7 +60,7 @@ impl Flaws {
 }
 
 /// An edge may lie this far from the other picture's, as a share of the side, and be the same.
-const SAME_EDGE: f32 = 0.012;
+pub(super) const SAME_EDGE: f32 = 0.012;
 /// The least and the greatest tilt, in degrees.
 const TILTS: [f32; 2] = [0.4, 12.0];
 
@@ -85,7 +83,7 @@ impl Aligned<'_> {
         self.edges_meet() && self.tilt().0 < TILTS[0]
     }
 
-    fn edges_meet(&self) -> bool {
+    pub fn edges_meet(&self) -> bool {
         let apart = self.wholes().carry(Rectangle::UNIT).beyond(Rectangle::UNIT);
         apart.iter().all(|apart| apart.abs() < SAME_EDGE)
     }
@@ -99,10 +97,17 @@ impl Aligned<'_> {
         }
         let wholes = self.wholes();
         let tilted = tilt >= TILTS[0];
-        let extras = [self.extra(0, tilted), self.extra(1, tilted)];
-        if extras.iter().all(|extra| extra.beyond_whole)
-            && !extras.iter().any(|extra| extra.frame || extra.filled || extra.is_padding())
-        {
+        let extras = [0, 1].map(|side| Extra::of(self, side, tilted));
+        // Each shows what the other lacks if the camera has moved, or one has gained a margin.
+        // A margin changes the scale, so at one scale what looks like a frame is in the scene.
+        let [a, b, c, d, ..] = wholes.0;
+        let rescaled =
+            [a.abs().max(b.abs()), c.abs().max(d.abs())].iter().any(|by| (by - 1.0).abs() > 0.02);
+        let has_margin = |extra: &Extra| {
+            rescaled && (extra.frame || extra.padding)
+                || extra.filled && extra.fill < 10.0 && tilt > 2.0
+        };
+        if extras.iter().all(|extra| extra.beyond_whole) && !extras.iter().any(has_margin) {
             return None;
         }
         let mut flaws = [Flaws::default(); 2];
@@ -110,9 +115,8 @@ impl Aligned<'_> {
             let (own, other) = (&extras[side], &extras[1 - side]);
             flaws[side].tilted = tilted && own.filled && own.fill + 10.0 < other.fill;
             if !self.edges_meet() {
-                let is_margin = other.is_padding() || other.filled || other.frame && other.flat;
-                flaws[side].framed = own.frame || own.beyond_inside && own.is_padding() && !tilted;
-                flaws[side].cropped = other.beyond_inside && !is_margin;
+                flaws[side].framed = own.frame || own.beyond_inside && own.padding && !tilted;
+                flaws[side].cropped = other.beyond_inside && !other.added;
             }
         }
         let either = |flaw: fn(&Flaws) -> bool| flaws.iter().any(flaw);
@@ -162,82 +166,5 @@ impl Aligned<'_> {
         };
         let (across, down) = (angle(a, b), angle(c, d));
         ((across + down).abs() / 2.0, (across - down).abs())
-    }
-
-    /// What one side shows and the other does not.
-    fn extra(&self, side: usize, tilted: bool) -> Extra {
-        let way = |map: Alignment| if side == 0 { map } else { map.inverse() };
-        let (own, other) = (self.prints[side], self.prints[1 - side]);
-        let to_own = way(self.wholes()).inverse();
-        let (other_whole, other_inside) =
-            (to_own.carry(Rectangle::UNIT), to_own.carry(other.inside()));
-        let margins = own.inside().beyond(other_inside);
-        let (frames, overhangs) =
-            (Rectangle::UNIT.beyond(own.inside()), Rectangle::UNIT.beyond(other_whole));
-
-        // Finding a frame costs a pixel or two of the picture in it.
-        let pixel = other_whole.width().max(other_whole.height()) / SMALL_SIDE as f32;
-        let trimmed = if other.inside() == Rectangle::UNIT { 0.0 } else { 2.0 * pixel };
-        // Only pictures of one scale can be two frames of a burst.
-        let slack = if self.thumbnails.determinant().abs() > 0.85 { SAME_EDGE } else { 0.05 };
-
-        // How far each sample of the thumbnail lies outside the other's, in samples.
-        let (grey, to_other) = (own.grey(), way(self.thumbnails));
-        let depth = |at: usize| {
-            let point = [at % SIDE, at / SIDE].map(|at| (at as f32 + 0.5) / SIDE as f32);
-            let [x, y] = to_other.apply(point).map(|at| (at - 0.5).abs() - 0.5);
-            x.max(y) * SIDE as f32
-        };
-        let depths = Raster { samples: (0..SIDE * SIDE).map(depth).collect(), ..grey };
-        let outside = grey.samples.iter().zip(&depths.samples).filter(|sample| *sample.1 > 0.6);
-        let mut levels: Vec<f32> = outside.map(|sample| *sample.0).collect();
-        levels.sort_by(f32::total_cmp);
-        let level = |tenths: usize| levels.get(levels.len() * tenths / 10).copied();
-        let spread = level(9).zip(level(1)).map(|(high, low)| high - low);
-        let fill = level(5).map_or(f32::MAX, |level| level.min(255.0 - level));
-        let roughness = grey.zip(&grey.blurred(1), |sample, mean| (sample - mean).abs());
-        let rough = |from: f32, to: f32| {
-            roughness.weighted_mean(&depths.map(|at| f32::from((from..to).contains(&at))))
-        };
-        let is_blur = || {
-            margins.iter().any(|&by| by > 0.08)
-                && 4.0 * rough(2.0, 99.0) < rough(-1.0, 1.0).min(rough(-99.0, -1.0))
-        };
-        let frame = (0..4).any(|at| frames[at] > 0.0 && overhangs[at] > SAME_EDGE);
-        Extra {
-            beyond_inside: margins.iter().any(|&margin| margin > 1.5 * SAME_EDGE + trimmed),
-            beyond_whole: own.inside().beyond(other_whole).iter().any(|&by| by > slack),
-            frame: frame
-                && (margins.iter().all(|&by| by < 0.04) || spread.is_some_and(|by| by < 24.0)),
-            flat: spread.map_or(frame, |spread| spread < 24.0) || is_blur(),
-            even: (margins[0] - margins[2]).abs().max((margins[1] - margins[3]).abs()) < 0.03,
-            filled: tilted && fill < 30.0 && spread.is_some_and(|spread| spread < 60.0),
-            fill,
-        }
-    }
-}
-
-/// What one picture shows beyond the other.
-struct Extra {
-    /// It shows more than the other does inside its frame.
-    beyond_inside: bool,
-    /// It shows more than all of the other.
-    beyond_whole: bool,
-    /// It has a frame, where the other has ended.
-    frame: bool,
-    /// What it shows there is of one level, or a blur.
-    flat: bool,
-    /// It shows as much at the left as at the right, and above as below.
-    even: bool,
-    /// What it shows there is the filling of tilted corners.
-    filled: bool,
-    /// How far the level there is from black or white.
-    fill: f32,
-}
-
-impl Extra {
-    /// A border of the backdrop's own colour, which has no step to be found by.
-    fn is_padding(&self) -> bool {
-        self.flat && self.even
     }
 }

@@ -47,6 +47,9 @@ pub(super) fn prove(picture: &Opened, copy: &Opened) -> Option<Proof> {
     let pair = opened.map(|side| side.content);
 
     let (mut edits, mut flaws) = aligned.shape_edits()?;
+    if is_forced(&found, pair) {
+        return None;
+    }
     if aligned.tone_differs(&found.comparison, &mut flaws) {
         edits.push(Edit::Tone);
     }
@@ -83,12 +86,24 @@ pub(super) fn are_different_shots(first: &Metadata, second: &Metadata) -> bool {
         || differ(first.iso, second.iso, |a, b| a != b)
 }
 
+/// Whether it took both a crop and a stretch to make the two fairly alike. Those can bring together
+/// any two horizons or rows of columns, whereas a copy that had both fits closely.
+fn is_forced(found: &Match, pair: [&Content; 2]) -> bool {
+    let [inner, outer] = pair.map(|side| [side.width as f32, side.height as f32]);
+    let [a, b, c, d, ..] = found.aligned.wholes().0;
+    let across = (a * outer[0]).hypot(b * outer[1]) / inner[0];
+    let down = (c * outer[0]).hypot(d * outer[1]) / inner[1];
+    let least = match (across / down).max(down / across) {
+        ..1.15 => 0.0,
+        ..1.6 => 0.8,
+        _ => 0.94,
+    };
+    !found.aligned.edges_meet() && found.likeness < least
+}
+
 fn is_doubtful(found: &Match, edits: &[Edit], pair: [&Content; 2]) -> bool {
     let Comparison { agreeing, differing, peak, .. } = found.comparison;
     let lossless = pair.iter().all(|side| side.is_lossless());
-    if pair[0].fingerprint == pair[1].fingerprint && !lossless && agreeing >= 0.4 {
-        return false;
-    }
     let convincing = found.likeness >= 0.88 && agreeing >= 0.4 && differing <= 0.005;
     let unseen_change = edits.is_empty() && (peak > 6.0 || lossless);
     !convincing || unseen_change || may_be_document(&found.aligned, pair)
@@ -96,7 +111,9 @@ fn is_doubtful(found: &Match, edits: &[Edit], pair: [&Content; 2]) -> bool {
 
 /// Pages and screenshots differ in detail that no thumbnail shows.
 fn may_be_document(aligned: &Aligned, pair: [&Content; 2]) -> bool {
-    let is_plain = |print: &&Fingerprint| print.busy()[0] < 0.4 || print.grey().mean() > 185.0;
+    let is_plain = |print: &&Fingerprint| {
+        print.busy()[0] < 0.4 || !(50.0..185.0).contains(&print.grey().mean())
+    };
     let [inner, outer] = aligned.prints;
     let framed_unlike = (aligned.thumbnails.determinant().abs() - 1.0).abs() > 0.04;
     let surrounded =

@@ -33,6 +33,12 @@ impl<'a> Match<'a> {
         if fit.likeness >= 0.45 { Self::of(aligned, fit.likeness) } else { None }
     }
 
+    /// Whether a match from [`Match::near`] is better than six free numbers make of two strangers.
+    pub fn is_beyond_chance(&self) -> bool {
+        let Comparison { agreeing, differing, shading, .. } = self.comparison;
+        self.likeness >= 0.62 && differing < agreeing.min(0.3) + 0.01 && shading > 0.5
+    }
+
     /// Searches every orientation, and each picture for the other.
     pub fn between(first: &'a Fingerprint, second: &'a Fingerprint) -> Option<Self> {
         if first.is_blank() || second.is_blank() {
@@ -61,7 +67,8 @@ impl<'a> Match<'a> {
                 break;
             }
             let guess = orientation.back().inverse().then(Alignment::onto(window(number)));
-            let found = Self::near(prints[inner], prints[1 - inner], guess);
+            let found =
+                Self::near(prints[inner], prints[1 - inner], guess).filter(Self::is_beyond_chance);
             // Six free numbers always fit a little better than none.
             let to_beat = best.map_or(0.0, |best| best.likeness + 0.015);
             best = found.filter(|found| found.likeness > to_beat).or(best);
