@@ -3,7 +3,6 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::codecs::jpeg::JpegEncoder;
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 
@@ -18,8 +17,7 @@ impl Picture {
         let (rgb, (width, height), color) = (self.rgb(), self.size(), ExtendedColorType::Rgb8);
         let mut file = Cursor::new(Vec::new());
         let outcome = match ImageFormat::from_path(name) {
-            Ok(ImageFormat::Jpeg) => JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY)
-                .write_image(rgb, width, height, color),
+            Ok(ImageFormat::Jpeg) => return self.to_jpeg(),
             Ok(ImageFormat::Pnm) => PnmEncoder::new(&mut file)
                 .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary))
                 .write_image(rgb, width, height, color),
@@ -37,7 +35,15 @@ impl Picture {
 
     /// The bytes of a JPEG file.
     pub fn to_jpeg(&self) -> Result<Vec<u8>> {
-        self.encode("picture.jpg")
+        let (Ok(width), Ok(height)) = (self.width().try_into(), self.height().try_into()) else {
+            return Err(Error::Encoding("a JPEG has no side over 65,535 pixels".into()));
+        };
+        // This encoder has vector kernels, and that of `image` has none.
+        let mut file = Vec::new();
+        let encoder = jpeg_encoder::Encoder::new(&mut file, JPEG_QUALITY);
+        let outcome = encoder.encode(self.rgb(), width, height, jpeg_encoder::ColorType::Rgb);
+        outcome.map_err(|error| Error::Encoding(error.to_string()))?;
+        Ok(file)
     }
 
     /// The bytes of a PNG file.
