@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,9 @@ EXAMPLES = PROGRAM.parent / "examples"
 BY_PROCESSOR_TIME = bool(os.environ.get("LOOKALIKE_BENCH_CPU"))
 
 Argument = str | int | Path
+Timer = Callable[[], float]
+# The columns that `compared` fills.
+COMPARED = ["ours", "reference", "its time", "as long"]
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,26 @@ def timed(job: Callable[[], object]) -> float:
     return now() - start
 
 
-def race(*timers: Callable[[], float], rounds: int = 5) -> list[float]:
+def race(*timers: Timer, rounds: int = 5) -> list[float]:
     """Each timer's best time. They take turns, so that noise falls on all alike."""
     times = [[timer() for timer in timers] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def compared(ours: Timer, reference: str, theirs: Timer, count: int = 1) -> list[str]:
+    """Race the two, and give the cells of a row."""
+    mine, other = race(ours, theirs, rounds=3)
+    return [milliseconds(mine, count), reference, milliseconds(other, count), ratio(mine, other)]
+
+
+def job(work: Callable[..., object], *arguments: object) -> Timer:
+    """A timer for a call."""
+    return partial(timed, partial(work, *arguments))
+
+
+def run(*arguments: Argument) -> None:
+    """Run a program, and drop what it prints."""
+    subprocess.run(list(map(str, arguments)), capture_output=True, check=True)
 
 
 def indexing(folder: Path, *arguments: Argument, threads: int = 1, **environment: str) -> float:

@@ -1,0 +1,104 @@
+"""Every method and command on inputs that nothing was tuned to, each beside a reference."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import cv2
+import harness
+import odd_inputs as odd
+from harness import (
+    COMPARED,
+    IMAGES,
+    Argument,
+    Table,
+    Timer,
+    compared,
+    files_in,
+    indexing,
+    job,
+    lookalike,
+    milliseconds,
+    race,
+    ratio,
+    run,
+)
+from papers import WITH_MODEL, WITHOUT_MODEL
+from sweep_commands import commands
+
+
+def decode_files(files: list[Path], flags: int = cv2.IMREAD_COLOR) -> None:
+    for path in files:
+        cv2.imread(str(path), flags | cv2.IMREAD_IGNORE_ORIENTATION)
+
+
+def pictures() -> Table:
+    rows = []
+    for kind in odd.KINDS:
+        folder = kind.folder()
+        ours, theirs = partial(indexing, folder), partial(kind.decoding, folder)
+        rows.append([kind.name, *compared(ours, kind.peer, theirs, len(files_in(folder)))])
+    method = "Time a picture for the whole `index` process. The reference only decodes."
+    return Table("Other pictures", method, ["pictures", *COMPARED], rows)
+
+
+def cold(folder: Path, timer: Timer) -> float:
+    """The time once the files have left the page cache."""
+    os.sync()
+    for path in files_in(folder):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return timer()
+
+
+def folders() -> Table:
+    rows = []
+    for name, folder in (("10,000 in one folder", odd.flat()), ("10,000, 40 deep", odd.deep())):
+        ours, turbo = partial(indexing, folder), partial(harness.turbo_decoding, folder)
+        rows.append([name, *compared(ours, "libjpeg-turbo", turbo)])
+        with harness.scratch() as index:
+            lookalike("index", folder, "--index", index)
+            again = job(lookalike, "index", "--index", index, "--threads", 1)
+            find = job(run, "find", f"{folder}/", "-printf", r"%s %T@\n")
+            rows.append(["the same, unchanged", *compared(again, "`find`", find)])
+    for name, folder, peer, flags in (
+        ("110 camera", harness.camera(), "libjpeg-turbo at 1/8", cv2.IMREAD_REDUCED_COLOR_8),
+        ("1,000 small", IMAGES / "corel1k", "libjpeg-turbo", cv2.IMREAD_COLOR),
+    ):
+        ours = partial(cold, folder, partial(indexing, folder))
+        theirs = partial(cold, folder, job(decode_files, files_in(folder), flags))
+        rows.append([f"{name} JPEGs, not in the page cache", *compared(ours, peer, theirs)])
+    return Table("Other folders", "The whole `index` process.", ["files", *COMPARED], rows)
+
+
+def methods() -> Table:
+    kinds = (odd.TINY, odd.CAMERA, odd.HUGE)
+    samples = [
+        files_in(kind.folder())[:count] for kind, count in zip(kinds, (1000, 3, 1), strict=True)
+    ]
+    turbo = race(*(job(decode_files, some) for some in samples), rounds=3)
+    rows = [["libjpeg-turbo", *map(milliseconds, turbo, map(len, samples))]]
+    with harness.scratch() as folder:
+        for method in ["look", "subject", *WITH_MODEL, *WITHOUT_MODEL]:
+            options: list[Argument] = ["--method", method, "--threads", 1]
+            if method in WITH_MODEL:
+                lookalike("train", IMAGES / "kodak", *options, "-o", model := Path(folder, method))
+                options += ["--model", model]
+            ours = race(
+                *(job(run, harness.PROGRAM, "describe", *some, *options) for some in samples),
+                rounds=2,
+            )
+            rows.append([f"`{method}`", *map(ratio, ours, turbo)])
+    method = "`describe`, as many times as long as libjpeg-turbo takes to decode at full size."
+    return Table("Every method", method, ["method", *(kind.name for kind in kinds)], rows)
+
+
+def tables() -> Iterator[Table]:
+    cv2.setNumThreads(1)
+    yield pictures()
+    yield folders()
+    yield methods()
+    yield commands()
