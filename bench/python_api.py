@@ -19,8 +19,8 @@ from harness import EXAMPLES, ROOT, Table, collection, files_in, milliseconds, r
 PICTURES = 100_000
 PASSES = 10
 SHARDS = 4
-# As in the driver.
-BATCH = 100
+# As in the driver: the size of a batch, and the number of the job that searches by a file.
+BATCH, SEARCH = 100, 2
 
 
 def each_timed(calls: Iterable[Any], job: Callable[[Any], object]) -> list[float]:

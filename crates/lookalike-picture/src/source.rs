@@ -54,9 +54,10 @@ impl<'a> Source<'a> {
     }
 
     /// Wraps pixels.
-    pub fn from_picture(picture: Picture) -> Self {
+    pub fn from_picture(picture: impl Into<Arc<Picture>>) -> Self {
+        let picture = picture.into();
         let info = Info { format: "pixels", width: picture.width(), height: picture.height() };
-        Self { content: Content::Pixels(Arc::new(picture)), info, small: OnceLock::new() }
+        Self { content: Content::Pixels(picture), info, small: OnceLock::new() }
     }
 
     /// A part of the picture, as a source of its own. Nothing is decoded until a view is asked for.

@@ -60,7 +60,7 @@ impl Input {
         Ok(match self {
             Self::Path(path) => Source::from_bytes(read_file(path, buffer)?)?,
             Self::Bytes(bytes) => Source::from_bytes(&bytes[..])?,
-            Self::Pixels(picture) => Source::from_picture(Picture::clone(picture)),
+            Self::Pixels(picture) => Source::from_picture(picture.clone()),
             Self::Region(whole, region) => whole.source(buffer)?.region(*region)?,
         })
     }
