@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use lookalike::Progress;
 use lookalike::copies::{self, MoveOptions, Scope};
 use pyo3::prelude::*;
 
@@ -34,24 +33,11 @@ pub fn duplicates(
     let Request { folders, keep, of, against, unmatched, dry_run, .. } = request;
     let moving =
         request.move_to.map(|to| MoveOptions { to, dry_run, edited: request.include_edited });
-    let indexed = Scope { folders: [&folders, against.as_slice()].concat(), keep: keep.clone() };
-    let (index, scope) = (&index.0, &Scope { folders, keep });
+    let request =
+        copies::Request { scope: Scope { folders, keep }, of, against, unmatched, moving };
     run(py, progress, |progress| {
-        moving.iter().try_for_each(|options| options.validate(index, scope))?;
-        let report = copies::update(index, &indexed, progress)?;
-        let mut groups = match (of, against) {
-            (Some(image), _) => Vec::from_iter(copies::of(index, scope, &image, progress)?),
-            (_, Some(other)) if unmatched => copies::unmatched(index, scope, &other, progress)?,
-            (_, Some(other)) => copies::against(index, scope, &other, progress)?,
-            (None, None) => copies::groups(index, scope, progress)?,
-        };
-        if let Some(options) = &moving {
-            copies::move_copies(index, &mut groups, scope, options, progress)?;
-        }
-        for file in groups.iter().flat_map(|group| &group.files).filter(|file| file.failed) {
-            let cause = file.stays.as_deref().unwrap_or_default();
-            progress.note(&format!("not moved {}: {cause}", file.path.display()));
-        }
+        let mut report = None;
+        let (groups, _) = request.run(&index.0, progress, |updated| report = Some(updated))?;
         Ok(json((groups, report)))
     })
 }

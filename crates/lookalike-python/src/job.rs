@@ -4,10 +4,10 @@
 //! pool does the work.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
-use lookalike::{Error, Progress, Unit};
+use lookalike::{Error, Progress, Unit, lock};
 use pyo3::prelude::*;
 
 use crate::convert::{raised, warn};
@@ -48,7 +48,7 @@ pub fn run<T: Send>(
     });
     pool.put_back();
     report(py);
-    let failure = locked(&watch.failure).take();
+    let failure = lock(&watch.failure).take();
     failure.map_or_else(|| outcome.map_err(|error| raised(py, &error)), Err)
 }
 
@@ -63,7 +63,7 @@ pub fn run_brief<T: Send>(
     }
     let signals = Signals { caller: std::thread::current().id(), failure: Mutex::default() };
     let outcome = py.detach(|| job(&signals));
-    let failure = locked(&signals.failure).take();
+    let failure = lock(&signals.failure).take();
     failure.map_or_else(|| outcome.map_err(|error| raised(py, &error)), Err)
 }
 
@@ -78,9 +78,9 @@ impl Progress for Signals {
         if std::thread::current().id() == self.caller
             && let Some(Err(error)) = Python::try_attach(|py| py.check_signals())
         {
-            *locked(&self.failure) = Some(error);
+            *lock(&self.failure) = Some(error);
         }
-        locked(&self.failure).is_some()
+        lock(&self.failure).is_some()
     }
 }
 
@@ -97,17 +97,17 @@ pub struct Watch {
 
 impl Watch {
     fn fail(&self, error: PyErr) {
-        locked(&self.failure).get_or_insert(error);
+        lock(&self.failure).get_or_insert(error);
         self.cancelled.store(true, Relaxed);
     }
 
     fn report(&self, py: Python<'_>, callback: &Callback) -> PyResult<()> {
         py.check_signals()?;
-        let notes = std::mem::take(&mut *locked(&self.notes));
+        let notes = std::mem::take(&mut *lock(&self.notes));
         notes.iter().try_for_each(|note| warn(py, note))?;
         let Some(callback) = callback else { return Ok(()) };
         let stages = {
-            let mut stages = locked(&self.stages);
+            let mut stages = lock(&self.stages);
             let Some((name, _, total)) = stages.pop() else { return Ok(()) };
             let current = (name, self.done.load(Relaxed), total);
             [std::mem::replace(&mut *stages, vec![current.clone()]), vec![current]].concat()
@@ -118,7 +118,7 @@ impl Watch {
 
 impl Progress for Watch {
     fn start(&self, stage: &str, total: Option<u64>, _: Unit) {
-        let mut stages = locked(&self.stages);
+        let mut stages = lock(&self.stages);
         let done = self.done.swap(0, Relaxed);
         stages.last_mut().into_iter().for_each(|ended| ended.1 = done);
         stages.push((stage.into(), 0, total));
@@ -129,14 +129,10 @@ impl Progress for Watch {
     }
 
     fn note(&self, message: &str) {
-        locked(&self.notes).push(message.into());
+        lock(&self.notes).push(message.into());
     }
 
     fn cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
     }
-}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

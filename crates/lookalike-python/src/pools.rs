@@ -5,11 +5,10 @@
 
 use std::sync::Mutex;
 
+use lookalike::lock;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use crate::job::locked;
 
 /// Locked only with the GIL held, so that no other thread holds it at a fork.
 static POOLS: Mutex<Pools> =
@@ -37,7 +36,7 @@ pub struct Pool {
 
 impl Pool {
     pub fn take() -> PyResult<Self> {
-        let Pools { most, ref mut idle, .. } = *locked(&POOLS);
+        let Pools { most, ref mut idle, .. } = *lock(&POOLS);
         idle.retain(|pool| pool.most == most);
         if let Some(pool) = idle.pop() {
             return Ok(pool);
@@ -48,13 +47,13 @@ impl Pool {
     }
 
     pub fn put_back(self) {
-        locked(&POOLS).idle.push(self);
+        lock(&POOLS).idle.push(self);
     }
 }
 
 /// Whether a job may run on the calling thread, from which rayon turns to its global pool.
 pub fn global_serves() -> bool {
-    let Pools { most, ref mut global, .. } = *locked(&POOLS);
+    let Pools { most, ref mut global, .. } = *lock(&POOLS);
     if *global == Global::Unbuilt {
         let built = ThreadPoolBuilder::new().num_threads(most).build_global();
         *global = built.map_or(Global::Unusable, |()| Global::Capped(most));
@@ -64,13 +63,13 @@ pub fn global_serves() -> bool {
 
 #[pyfunction]
 pub fn set_threads(most: usize) {
-    locked(&POOLS).most = most;
+    lock(&POOLS).most = most;
 }
 
 /// To be called in the child after `fork`, which copies no threads.
 #[pyfunction]
 pub fn forget_threads() {
-    let mut pools = locked(&POOLS);
+    let mut pools = lock(&POOLS);
     // Dropping them would wake threads that are not here.
     std::mem::forget(std::mem::take(&mut pools.idle));
     if pools.global != Global::Unbuilt {

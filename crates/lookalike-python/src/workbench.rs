@@ -8,12 +8,12 @@ use lookalike::classify::{self, Folds, Kind, Settings};
 use lookalike::distance::Distance;
 use lookalike::evaluate::{self, Entrant, Item, Options, Sheet, Sources, Vectors};
 use lookalike::picture::Picture;
-use lookalike::{Error, output};
+use lookalike::{Error, lock, output};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 
 use crate::convert::{Image, OrRaise, inputs, json, named};
-use crate::job::{Callback, locked, run};
+use crate::job::{Callback, run};
 use crate::method::Method;
 use crate::picture::pixels;
 
@@ -49,7 +49,7 @@ impl Candidate {
                         PyBuffer::get(&function.bind(py).call1(pixels(py, picture))?)?.to_vec(py)
                     });
                     vector.map_err(|error| {
-                        locked(&failure).get_or_insert(error);
+                        lock(&failure).get_or_insert(error);
                         Error::Cancelled
                     })
                 };
@@ -67,7 +67,7 @@ fn with_entrants<T>(
     let failure = Failure::default();
     let entrants = candidates.into_iter().map(|candidate| candidate.entrant(py, &failure));
     let outcome = job(&entrants.collect::<PyResult<Vec<_>>>()?);
-    locked(&failure).take().map_or(outcome, Err)
+    lock(&failure).take().map_or(outcome, Err)
 }
 
 #[derive(FromPyObject)]

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use indicatif::DecimalBytes;
-use lookalike::copies::{self, Group, Member, MoveOptions, MoveReport, Relation, Scope};
-use lookalike::{Index, Result};
+use lookalike::Result;
+use lookalike::copies::{self, Group, Member, MoveOptions, MoveReport, Relation, Request, Scope};
 
 use crate::context::{Context, Outcome};
 use crate::text::{counted, printable, shown};
@@ -62,52 +62,27 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Outcome> {
         context.say("no longer marked");
         return Ok(Outcome::Done);
     }
-    let scope = Scope { folders: arguments.folders.clone(), keep: arguments.keep.clone() };
-    let indexed = Scope {
-        folders: [&scope.folders[..], arguments.against.as_slice()].concat(),
-        ..scope.clone()
-    };
-    let index = context.index_for(&[&indexed.folders[..], &scope.keep].concat())?;
     let (dry_run, edited) = (arguments.dry_run, arguments.include_edited);
-    let options = arguments.move_to.clone().map(|to| MoveOptions { to, dry_run, edited });
-    options.iter().try_for_each(|options| options.validate(&index, &scope))?;
-    if let Some(report) = copies::update(&index, &indexed, context.progress())? {
-        super::index::say(context, &report);
-    }
-
-    let mut groups = find(&arguments, &index, &scope, context)?;
-    let moved =
-        |options| copies::move_copies(&index, &mut groups, &scope, options, context.progress());
-    let report = options.as_ref().map(moved).transpose()?;
+    let request = Request {
+        scope: Scope { folders: arguments.folders, keep: arguments.keep },
+        of: arguments.of,
+        against: arguments.against,
+        unmatched: arguments.unmatched,
+        moving: arguments.move_to.map(|to| MoveOptions { to, dry_run, edited }),
+    };
+    let Scope { folders, keep } = request.to_index();
+    let index = context.index_for(&[folders, keep].concat())?;
+    let (groups, report) =
+        request.run(&index, context.progress(), |report| super::index::say(context, &report))?;
     for group in &groups {
         context.emit(group, || text(group, dry_run))?;
     }
     context.flush()?;
-    for file in groups.iter().flat_map(|group| &group.files).filter(|file| file.failed) {
-        context.say(&format!(
-            "not moved {}: {}",
-            shown(&file.path),
-            file.stays.as_deref().unwrap_or_default()
-        ));
-    }
-    context.say(&summary(&arguments, &groups));
-    report.zip(options).inspect(|(report, options)| context.say(&move_summary(report, options)));
+    context.say(&summary(&request, &groups));
+    report
+        .zip(request.moving)
+        .inspect(|(report, options)| context.say(&move_summary(report, options)));
     Ok(if report.is_some_and(|report| report.failed > 0) { Outcome::Flawed } else { Outcome::Done })
-}
-
-fn find(
-    arguments: &Arguments,
-    index: &Index,
-    scope: &Scope,
-    context: &Context,
-) -> Result<Vec<Group>> {
-    let progress = context.progress();
-    match (&arguments.of, &arguments.against) {
-        (Some(image), _) => copies::of(index, scope, image, progress).map(Vec::from_iter),
-        (_, Some(other)) if arguments.unmatched => copies::unmatched(index, scope, other, progress),
-        (_, Some(other)) => copies::against(index, scope, other, progress),
-        _ => copies::groups(index, scope, progress),
-    }
 }
 
 fn text(group: &Group, dry_run: bool) -> String {
@@ -139,9 +114,9 @@ fn notes(file: &Member, dry_run: bool) -> String {
     notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
-fn summary(arguments: &Arguments, groups: &[Group]) -> String {
+fn summary(request: &Request, groups: &[Group]) -> String {
     let count = groups.len() as u64;
-    if arguments.unmatched {
+    if request.unmatched {
         return format!("{} without a copy", counted(count, "picture"));
     }
     if groups.is_empty() {
@@ -151,7 +126,7 @@ fn summary(arguments: &Arguments, groups: &[Group]) -> String {
     let kinds = [Relation::Identical, Relation::Same, Relation::Edited].map(|relation| {
         format!("{} {}", files().filter(|file| file.relation == relation).count(), relation.name())
     });
-    let noun = if arguments.against.is_some() { "pair" } else { "group" };
+    let noun = if request.against.is_some() { "pair" } else { "group" };
     format!("{}: {}", counted(count, noun), kinds.join(", "))
 }
 

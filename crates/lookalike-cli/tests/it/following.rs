@@ -241,3 +241,19 @@ fn watch_follows_changes_and_outlives_an_error_until_it_is_interrupted() {
     crate::faults::signal(&child, "INT");
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn watch_follows_a_single_file() {
+    let library = Library::of(1);
+    let mut command = library.command("index photos/0.jpg --watch --json");
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut reports =
+        lines.map(|line| serde_json::from_str::<serde_json::Value>(&line.unwrap()).unwrap());
+    assert_eq!(reports.next().unwrap()["added"], 1);
+    library.draw("other.jpg", 7);
+    library.rename("other.jpg", "photos/0.jpg");
+    assert_eq!(counts(&reports.next().unwrap()), "images=1 changed=1 described=1");
+    crate::faults::signal(&child, "INT");
+    assert!(child.wait().unwrap().success());
+}

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -60,6 +61,17 @@ impl Library {
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.touched.store(true, Relaxed);
         self.root.join(relative)
+    }
+
+    /// A folder on another file system, or `None` after saying that the test is skipped.
+    pub fn other_drive(&self) -> Option<TempDir> {
+        let device = |path: &Path| path.metadata().unwrap().dev();
+        let folder = TempDir::new_in("/dev/shm").ok();
+        let drive = folder.filter(|folder| device(folder.path()) != device(&self.root));
+        if drive.is_none() {
+            lookalike_testkit::skip("/dev/shm is not a second file system");
+        }
+        drive
     }
 
     /// Writes a small picture that differs for each seed, in the format of the name's extension.

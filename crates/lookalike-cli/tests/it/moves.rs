@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use image::DynamicImage;
 use lookalike::HOLDING_JOURNAL;
 use lookalike::copies::{self, MoveOptions, Scope};
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::library::Library;
 use crate::photos::{part, photo, scaled, shot, write};
@@ -47,17 +46,6 @@ fn reasons(groups: &[Value]) -> BTreeMap<String, String> {
         (name.into(), file["stays"].as_str().unwrap_or_default().into())
     };
     files.map(reason).collect()
-}
-
-fn other_drive(library: &Library) -> Option<TempDir> {
-    let device = |path: &Path| path.metadata().unwrap().dev();
-    let folder = TempDir::new_in("/dev/shm")
-        .ok()
-        .filter(|shm| device(shm.path()) != device(&library.path("")));
-    if folder.is_none() {
-        lookalike_testkit::skip("/dev/shm is no other file system");
-    }
-    folder
 }
 
 #[test]
@@ -270,7 +258,7 @@ fn files_are_checked_on_disk_and_not_in_the_index() {
 #[test]
 fn a_keeper_on_another_drive_counts_only_under_keep() {
     let library = Library::new();
-    let Some(drive) = other_drive(&library) else { return };
+    let Some(drive) = library.other_drive() else { return };
     symlink(drive.path(), library.path("backup")).unwrap();
     library.save("backup/a.jpg", &photo(0));
     library.age("backup/a.jpg");
@@ -291,7 +279,7 @@ fn a_keeper_on_another_drive_counts_only_under_keep() {
 #[test]
 fn a_move_between_drives_is_undone_wherever_it_was_killed() {
     let library = with_copies();
-    let Some(drive) = other_drive(&library) else { return };
+    let Some(drive) = library.other_drive() else { return };
     symlink(drive.path(), library.path("spare")).unwrap();
     library.write("p/third.jpg", library.read("p/a.jpg"));
     let modified = |name: &str| library.path(name).metadata().unwrap().modified().unwrap();

@@ -4,20 +4,8 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::os::unix::process::CommandExt;
 
-use tempfile::TempDir;
 
 use crate::library::{Library, Run, counts};
-
-fn other_drive(library: &Library) -> Option<TempDir> {
-    let device = |path: &std::path::Path| path.metadata().unwrap().dev();
-    let drive = TempDir::new_in("/dev/shm")
-        .ok()
-        .filter(|drive| device(drive.path()) != device(&library.path("")));
-    if drive.is_none() {
-        lookalike_testkit::skip("/dev/shm is not a second file system");
-    }
-    drive
-}
 
 fn chmod(library: &Library, arguments: &str) {
     assert_eq!(Run::of(&mut library.command_of("chmod", arguments)).status, 0);
@@ -65,7 +53,7 @@ fn a_folder_that_was_really_emptied_is_not_offline() {
 #[test]
 fn a_different_drive_at_the_same_path_leaves_the_entries() {
     let library = Library::indexed(3);
-    let Some(drive) = other_drive(&library) else { return };
+    let Some(drive) = library.other_drive() else { return };
     library.rename("photos", "unplugged");
     symlink(drive.path(), library.path("photos")).unwrap();
     library.draw("photos/0.jpg", 70);
@@ -78,7 +66,7 @@ fn a_different_drive_at_the_same_path_leaves_the_entries() {
 #[test]
 fn the_same_drive_under_a_new_device_number_is_online() {
     let library = Library::indexed(4);
-    let Some(drive) = other_drive(&library) else { return };
+    let Some(drive) = library.other_drive() else { return };
     library.rename("photos", "before");
     symlink(drive.path(), library.path("photos")).unwrap();
     (0..3).for_each(|at| {
@@ -90,7 +78,7 @@ fn the_same_drive_under_a_new_device_number_is_online() {
 #[test]
 fn a_drive_inside_a_folder_may_be_unplugged() {
     let library = Library::of(1);
-    let Some(drive) = other_drive(&library) else { return };
+    let Some(drive) = library.other_drive() else { return };
     symlink(drive.path(), library.path("photos/card")).unwrap();
     library.draw("photos/card/dcim/1.jpg", 1);
     assert_eq!(library.one("index photos")["images"], 2);

@@ -78,12 +78,6 @@ pub struct Member {
 }
 
 impl Group {
-    /// Takes out the copy at a path, and those identical to it. The first stays.
-    pub fn remove_content_of(&mut self, path: &std::path::Path) {
-        let hash = self.files.iter().find(|file| file.path == path).map(|file| file.hash);
-        self.files.retain(|file| file.relation == Relation::Original || Some(file.hash) != hash);
-    }
-
     /// Lists the files of `first`, then those of its copies, the closest first.
     pub(super) fn new<'a>(
         first: &Content,

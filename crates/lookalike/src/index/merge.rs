@@ -92,6 +92,7 @@ impl Index {
         transaction.commit()?;
         drop(own);
         self.derive(progress)?;
+        self.drop_stale_thumbnails()?;
         Ok(Report {
             images,
             added: images.saturating_sub(before),

@@ -92,8 +92,8 @@ pub(super) fn ready<'a>(
             Ok(()) => ready.push(held),
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => {
-                let help = error.help().map_or_else(String::new, |help| format!("; {help}"));
-                note(&format!("`{}` is left for a later run: {error}{help}", held.descriptor.id()));
+                let (method, why) = (held.descriptor.id(), error.with_help());
+                note(&format!("`{method}` is left for a later run: {why}"));
             }
         }
     }

@@ -115,9 +115,7 @@ impl Index {
         let filled = fill::fill(self, &mut described, progress)?;
         report.described = count_distinct(described);
         self.derive(progress)?;
-        if !plan.lost.is_empty() || report.changed > 0 {
-            self.drop_stale_thumbnails()?;
-        }
+        self.drop_stale_thumbnails()?;
 
         report.images =
             if altered || filled.refused > 0 { count_images(&connection, None)? } else { before };

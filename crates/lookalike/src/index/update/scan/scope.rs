@@ -47,9 +47,12 @@ impl Scope {
 
     /// Resolved paths that may be gone by now; with none, everything.
     pub fn known(paths: &[PathBuf]) -> Self {
-        let mut folders: Vec<_> = paths.iter().filter(|path| !path.is_file()).cloned().collect();
-        folders.sort();
-        Self { everything: paths.is_empty(), folders, ..Self::default() }
+        let mut scope = Self { everything: paths.is_empty(), ..Self::default() };
+        for path in paths {
+            if path.is_file() { scope.add_file(path) } else { scope.folders.push(path.clone()) }
+        }
+        scope.folders.sort();
+        scope
     }
 
     /// Adds what the catalogue knows within the scope: followed folders and single files.
