@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -35,10 +35,10 @@ def searches(index: str, client: Client, folder: Path) -> list[str]:
     def in_a_process(path: Path) -> None:
         lookalike("search", path, "--index", index, "--threads", 1)
 
-    others = (
-        partial(timed, lambda one=one: list(map(one, files)))
-        for one in (search, upload, in_a_process)
-    )
+    def each(one: Callable[[Path], object]) -> float:
+        return timed(lambda: list(map(one, files)))
+
+    others = (partial(each, search), partial(each, upload), partial(each, in_a_process))
     rust, *times = race(partial(in_rust, index, folder), *others, rounds=3)
     return [milliseconds(rust, len(files)), *(ratio(seconds, rust) for seconds in times)]
 
