@@ -4,7 +4,6 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::os::unix::process::CommandExt;
 
-
 use crate::library::{Library, Run, counts};
 
 fn chmod(library: &Library, arguments: &str) {
