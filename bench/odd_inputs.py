@@ -99,13 +99,15 @@ EIGHTH = "libjpeg-turbo at 1/8", partial(harness.turbo_decoding, eighth=True)
 TINY = Kind("JPEG of 32x32", tiny, 2, "libjpeg-turbo", harness.turbo_decoding)
 CAMERA = Kind("camera JPEG, optimized tables", camera, 2, *EIGHTH)
 HUGE = Kind("JPEG of 100 megapixels", huge, 2, *EIGHTH)
+PROGRESSIVE = Kind("progressive JPEG of 1600 pixels", progressive_online, 10, *EIGHTH)
+SCREENSHOT = Kind("PNG screenshot of 2560x1440", screenshots, 4, "Pillow", pillow_decoding)
 KINDS = [
     TINY,
     Kind("JPEG of 1080 pixels", shared_online, 20, *EIGHTH),
-    Kind("progressive JPEG of 1600 pixels", progressive_online, 10, *EIGHTH),
+    PROGRESSIVE,
     CAMERA,
     HUGE,
-    Kind("PNG screenshot of 2560x1440", screenshots, 4, "Pillow", pillow_decoding),
+    SCREENSHOT,
     Kind("HEIC of 12 megapixels, tiled", heic, 1, "libheif", pillow_decoding),
 ]
 

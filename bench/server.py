@@ -36,12 +36,12 @@ class Client:
     def json(self, path: str) -> Any:
         return json.loads(self.send(path)[1])
 
-    def is_indexing(self) -> bool:
-        return bool(self.json("activity")["indexing"]["stage"])
+    def is_busy(self, job: str = "indexing") -> bool:
+        return bool(self.json("activity")[job]["stage"])
 
-    def wait(self) -> None:
-        while self.is_indexing():
-            time.sleep(0.1)
+    def wait(self, job: str = "indexing", pause: float = 0.1) -> None:
+        while self.is_busy(job):
+            time.sleep(pause)
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def under_load(index: str) -> Table:
 
         with ThreadPoolExecutor(CLIENTS) as pool:
             answers = [answer for some in pool.map(browse, range(CLIENTS)) for answer in some]
-        indexing = "yes" if Client(ready).is_indexing() else "no"
+        indexing = "yes" if Client(ready).is_busy() else "no"
     cuts = statistics.quantiles((seconds for _, seconds in answers), n=100)
     failed = sum(status != 200 for status, _ in answers)
     return Table(

@@ -71,29 +71,39 @@ def folders() -> Table:
         ours = partial(cold, folder, partial(indexing, folder))
         theirs = partial(cold, folder, job(decode_files, files_in(folder), flags))
         rows.append([f"{name} JPEGs, not in the page cache", *compared(ours, peer, theirs)])
+        disk = partial(cold, folder, job(run, "sha1sum", *files_in(folder)))
+        rows.append(["the same", *compared(ours, "`sha1sum`", disk)])
     return Table("Other folders", "The whole `index` process.", ["files", *COMPARED], rows)
 
 
 def methods() -> Table:
-    kinds = (odd.TINY, odd.CAMERA, odd.HUGE)
-    samples = [
-        files_in(kind.folder())[:count] for kind, count in zip(kinds, (1000, 3, 1), strict=True)
+    counts = {odd.TINY: 1000, odd.PROGRESSIVE: 5, odd.CAMERA: 3, odd.HUGE: 1, odd.SCREENSHOT: 2}
+    samples = [files_in(kind.folder())[:count] for kind, count in counts.items()]
+    sizes = list(map(len, samples))
+    full, eighth = (
+        race(*(job(decode_files, some, flags) for some in samples), rounds=3)
+        for flags in (cv2.IMREAD_COLOR, cv2.IMREAD_REDUCED_COLOR_8)
+    )
+    rows = [
+        ["decoding in full", *map(milliseconds, full, sizes)],
+        ["decoding at 1/8", *map(milliseconds, eighth, sizes)],
     ]
-    turbo = race(*(job(decode_files, some) for some in samples), rounds=3)
-    rows = [["libjpeg-turbo", *map(milliseconds, turbo, map(len, samples))]]
     with harness.scratch() as folder:
         for method in ["look", "subject", *WITH_MODEL, *WITHOUT_MODEL]:
             options: list[Argument] = ["--method", method, "--threads", 1]
             if method in WITH_MODEL:
                 lookalike("train", IMAGES / "kodak", *options, "-o", model := Path(folder, method))
                 options += ["--model", model]
-            ours = race(
-                *(job(run, harness.PROGRAM, "describe", *some, *options) for some in samples),
-                rounds=2,
-            )
-            rows.append([f"`{method}`", *map(ratio, ours, turbo)])
-    method = "`describe`, as many times as long as libjpeg-turbo takes to decode at full size."
-    return Table("Every method", method, ["method", *(kind.name for kind in kinds)], rows)
+            describe = partial(job, run, harness.PROGRAM, "describe", *options)
+            ours = race(*(describe(*some) for some in samples), rounds=2)
+            theirs = map(min, full, eighth) if method in ("look", "subject", "dct") else full
+            rows.append([f"`{method}`", *map(ratio, ours, theirs)])
+    method = (
+        "The whole `describe` process, as many times as long as OpenCV takes only to decode: in "
+        "the faster way for `look`, `subject` and `dct`, and in full for the methods that need "
+        "every pixel."
+    )
+    return Table("Every method", method, ["method", *(kind.name for kind in counts)], rows)
 
 
 def tables() -> Iterator[Table]:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import cv2
 import harness
 import odd_inputs as odd
-from harness import COMPARED, IMAGES, Argument, Table, Timer, compared, files_in, job, race, run
+from harness import COMPARED, IMAGES, Argument, Table, Timer, compared, files_in, job, run
 from PIL import Image
 from server import Client, serving
 
@@ -29,20 +31,16 @@ def pillow_thumbnail(photo: Path, output: Path) -> None:
         image.save(output)
 
 
-def recode(photo: Path, output: Path) -> None:
-    image = cv2.imread(str(photo))
-    assert image is not None
-    cv2.imwrite(str(output), image)
-
-
 def on_pictures(folder: Path) -> Iterator[Row]:
     photo, ours = files_in(odd.CAMERA.folder())[0], partial(command, folder / "unused")
     btc, jpeg, png = (folder / f"out.{extension}" for extension in ("btc", "jpg", "png"))
     pillow = "Pillow, in draft mode", job(pillow_thumbnail, photo, jpeg)
-    to_jpeg = "OpenCV, JPEG to JPEG", job(recode, photo, jpeg)
-    to_png = "OpenCV, JPEG to PNG", job(recode, photo, png)
+    pixels, quality = cv2.imread(str(photo)), (cv2.IMWRITE_JPEG_QUALITY, 90)
+    decoding = "libjpeg-turbo, decoding", job(cv2.imread, str(photo))
+    to_jpeg = "libjpeg-turbo, encoding", job(cv2.imwrite, str(jpeg), pixels, quality)
+    to_png = "OpenCV, encoding", job(cv2.imwrite, str(png), pixels)
     yield ["`thumbnail`", *compared(ours("thumbnail", photo, "-o", jpeg), *pillow)]
-    yield ["`encode`", *compared(ours("encode", photo, "-o", btc), *to_jpeg)]
+    yield ["`encode`", *compared(ours("encode", photo, "-o", btc), *decoding)]
     yield ["`decode` to JPEG", *compared(ours("decode", btc, "-o", jpeg), *to_jpeg)]
     yield ["`decode` to PNG", *compared(ours("decode", btc, "-o", png), *to_png)]
     train = ours("train", COREL, "--method", "edbtc1", "-o", folder / "model")
@@ -66,12 +64,18 @@ def on_an_index(folder: Path) -> Iterator[Row]:
         shutil.copytree(index, other)
         run("sync", *files_in(other))
 
+    def count_files() -> None:
+        with closing(sqlite3.connect(index / "lookalike.sqlite")) as catalogue:
+            catalogue.execute("SELECT count(DISTINCT content), sum(size) FROM file").fetchall()
+
     def serve() -> None:
-        with serving(str(index)) as ready:
-            Client(ready).json("search?like=1")
+        with serving(str(index), "--threads", "1") as ready:
+            assert Client(ready).send("search?like=1")[0] == 200
 
     start = "`lookalike --version`", job(run, harness.PROGRAM, "--version")
     reading = "`sha1sum` of the index", job(run, "sha1sum", *files_in(index))
+    rescanning = "`index`, which it also runs", ours("index")
+    counting = "SQLite, counting the files", job(count_files)
     copying = "copying the index", partial(anew, job(copy))
     describing = "`describe` of the same", ours("describe", COREL)
     for name, timer, (reference, theirs) in (
@@ -80,8 +84,8 @@ def on_an_index(folder: Path) -> Iterator[Row]:
         ("`search` by one", ours("search", small), start),
         ("`search --each` of `corel1k`", ours("search", COREL, "--each"), describing),
         ("`duplicates --of` one", ours("duplicates", "--of", small), reading),
-        ("`serve`: start, search, stop", job(serve), reading),
-        ("`status`", ours("status"), reading),
+        ("`serve`: start, search, stop", job(serve), rescanning),
+        ("`status`", ours("status"), counting),
         ("`check`", ours("check"), reading),
         ("`export`", ours("export", "-o", folder / "all.npy"), reading),
         ("`merge`", partial(anew, command(other, "merge", index)), copying),
@@ -106,20 +110,28 @@ def on_files(folder: Path) -> Iterator[Row]:
 
     find = job(run, "find", here, "-printf", r"%s %T@\n")
     yield ["`relocate` 2,000", *compared(relocate, "`find`", find)]
-    reading = job(run, "sha1sum", *files_in(here))
-    move, undo, limit = race(
-        ours("duplicates", here, "--move-to", held), ours("undo", held), reading, rounds=3
-    )
-    for name, seconds in (("`duplicates --move-to`, 1,000", move), ("`undo`, 1,000", undo)):
-        times = map(harness.milliseconds, (seconds, limit))
-        yield [name, next(times), "`sha1sum` of them", next(times), harness.ratio(seconds, limit)]
+    move, undo = ours("duplicates", here, "--move-to", held), ours("undo", held)
+
+    def move_with_mv() -> float:
+        there.mkdir()
+        files = files_in(here / "b")
+        seconds = job(run, "mv", *files, there)()
+        for file in files:
+            (there / file.name).rename(file)
+        there.rmdir()
+        return seconds
+
+    reading = "`sha1sum` of all", job(run, "sha1sum", *files_in(here))
+    yield ["`duplicates --move-to`, 1,000", *compared(lambda: (move(), undo())[0], *reading)]
+    yield ["`undo`, 1,000", *compared(lambda: (move(), undo())[1], "`mv`", move_with_mv)]
 
 
 def commands() -> Table:
     with harness.scratch() as folder:
         rows = [row for part in (on_pictures, on_an_index, on_files) for row in part(Path(folder))]
     method = (
-        "The whole process. The first four take one camera photo. From `describe` to `forget`, the "
-        "index holds 100,000 pictures, and the one picture is a small JPEG."
+        "Ours is the whole process, while Pillow, OpenCV and SQLite are only called. The first "
+        "four take one camera photo. From `describe` to `forget`, the index holds 100,000 "
+        "pictures, and the one picture is a small JPEG."
     )
     return Table("Every command", method, ["command", *COMPARED], rows)

@@ -184,6 +184,24 @@ def test_a_move_respects_a_mark_made_on_the_command_line_meanwhile(server):
         assert server.json("/api/moves", {"groups": [group["id"]]})["moved"] == moved
 
 
+def test_a_mark_holds_when_another_keeper_is_chosen(server):
+    server.send("POST", "/api/duplicates")
+    server.wait_for("finding_copies")
+    group = next(one for one in server.json("/api/duplicates")["groups"] if len(one["files"]) > 2)
+    first, copy, third = (file["picture"]["id"] for file in group["files"][:3])
+    route = f"/api/duplicates/{group['id']}"
+
+    def marked(part, body):
+        files = json.loads(server.send("PUT", f"{route}/{part}", body).body)["files"]
+        return {file["picture"]["id"] for file in files if file["marked"]}
+
+    assert marked("mark", {"picture": copy, "marked": True}) == {copy}
+    assert marked("keeper", {"picture": third}) == {first, copy}
+    server.json("/api/moves", {"groups": [group["id"]], "edited": True})
+    assert all(Path(file["path"]).exists() for file in group["files"][:3])
+    assert marked("mark", {"picture": copy, "marked": False}) == set()
+
+
 def test_schemathesis_finds_no_server_error(server, tmp_path):
     (tmp_path / "openapi.json").write_text(json.dumps(server.json("/api/openapi.json")))
     checks = "not_a_server_error,content_type_conformance,response_schema_conformance"

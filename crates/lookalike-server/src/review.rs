@@ -1,11 +1,10 @@
 //! The groups of copies that are being reviewed.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Mutex;
 
 use axum::http::StatusCode;
-use lookalike::copies::{self, Group, Member, Scope};
+use lookalike::copies::{self, Group, Scope};
 use lookalike::lock;
 
 use crate::App;
@@ -66,9 +65,10 @@ impl App {
         Ok(Scope { folders, keep: Vec::new() })
     }
 
-    /// Whether a group's file is marked as not a copy of its first.
-    pub(crate) fn is_marked(&self, first: &Path, file: &Member) -> lookalike::Result<bool> {
-        Ok(file.path != first && self.index.is_marked_pair(first, &file.path)?)
+    /// For each file, whether it is marked against any other. The first is the one to keep anyway.
+    pub(crate) fn marked(&self, group: &Group) -> lookalike::Result<Vec<bool>> {
+        let against = copies::marked_within(&self.index, group)?.into_iter().enumerate();
+        Ok(against.map(|(at, others)| at > 0 && !others.is_empty()).collect())
     }
 
     pub(crate) fn find_copies(&self) -> lookalike::Result<()> {

@@ -135,6 +135,8 @@ fn what_cannot_be_read_is_kept_and_tried_again() {
 fn an_index_that_cannot_be_written_is_searched_and_checked() {
     let library = Library::indexed(3);
     let hits = library.json("search photos/0.jpg");
+    // As a backup may have it.
+    library.write("index/lookalike.sqlite-wal", "");
     // The characters that mean something in an SQLite URI.
     library.rename("index", "a?b#c%20");
     chmod(&library, "-R a+rX photos");

@@ -141,24 +141,30 @@ pub async fn mark(
 ) -> Answer<Json<Group>> {
     work(app, move |app| {
         let _moving = lock(&app.review.moving);
-        let (files, copy) = (app.review.group(id)?.files, app.index.entry(picture)?.path);
-        if !files[1..].iter().any(|file| file.path == copy) {
+        let (group, copy) = (app.review.group(id)?, app.index.entry(picture)?.path);
+        let Some(at) = group.files.iter().position(|file| file.path == copy).filter(|&at| at > 0)
+        else {
             let problem = "that picture is not one of the group's copies";
             return Err(Failure::new(StatusCode::BAD_REQUEST, problem));
+        };
+        if marked {
+            copies::mark_not_copies(&app.index, &group.files[0].path, &copy)?;
+        } else {
+            for other in &copies::marked_within(&app.index, &group)?[at] {
+                copies::unmark_not_copies(&app.index, other, &copy)?;
+            }
         }
-        let record = if marked { copies::mark_not_copies } else { copies::unmark_not_copies };
-        record(&app.index, &files[0].path, &copy)?;
         shown(app, id).map(Json)
     })
     .await
 }
 
 fn shown(app: &App, id: u32) -> Answer<Group> {
-    let copies::Group { files, reason } = app.review.group(id)?;
-    let first = files[0].path.clone();
-    let member = |file: copies::Member| {
+    let group = app.review.group(id)?;
+    let marked = app.marked(&group)?;
+    let member = |(file, marked): (copies::Member, bool)| {
         Ok(Member {
-            marked: app.is_marked(&first, &file)?,
+            marked,
             location: file.path.as_path().into(),
             picture: app.index.entry_at(&file.path)?.map(Picture::from),
             relation: file.relation.name(),
@@ -168,5 +174,6 @@ fn shown(app: &App, id: u32) -> Answer<Group> {
             stays: file.stays,
         })
     };
-    Ok(Group { id, reason, files: files.into_iter().map(member).collect::<Answer<_>>()? })
+    let files = group.files.into_iter().zip(marked).map(member).collect::<Answer<_>>()?;
+    Ok(Group { id, reason: group.reason, files })
 }

@@ -95,9 +95,9 @@ pub async fn undo(State(app): Shared) -> Answer<Json<Undone>> {
 
 /// Takes out of a group the files that have been moved already, or are marked as not copies.
 fn set_aside(app: &App, group: &mut Group) -> Answer<Vec<Member>> {
-    let (first, mut aside) = (group.files[0].path.clone(), Vec::new());
-    for file in std::mem::take(&mut group.files) {
-        let takes_no_part = file.moved_to.is_some() || app.is_marked(&first, &file)?;
+    let (marked, mut aside) = (app.marked(group)?, Vec::new());
+    for (file, marked) in std::mem::take(&mut group.files).into_iter().zip(marked) {
+        let takes_no_part = file.moved_to.is_some() || marked;
         if takes_no_part { &mut aside } else { &mut group.files }.push(file);
     }
     Ok(aside)

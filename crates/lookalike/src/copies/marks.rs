@@ -2,8 +2,10 @@
 //! renames, moves and rescans.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::{Group, Member};
+use crate::index::copies::Catalogue;
 use crate::{ContentHash, Index, Input, Result, folder};
 
 /// Every marked pair, both ways round.
@@ -37,6 +39,18 @@ pub fn mark_not_copies(index: &Index, first: &Path, second: &Path) -> Result<()>
 /// Takes back [`mark_not_copies`].
 pub fn unmark_not_copies(index: &Index, first: &Path, second: &Path) -> Result<()> {
     index.set_not_copies([hash(index, first)?, hash(index, second)?], false)
+}
+
+/// For each file of a group that was found earlier, the others that it has been marked against.
+/// One path stands for each picture.
+pub fn marked_within(index: &Index, group: &Group) -> Result<Vec<Vec<PathBuf>>> {
+    let marks = Catalogue::of(index)?.marks()?;
+    let against = |file: &Member| {
+        let others = group.files.iter().filter(|other| other.path != file.path);
+        let holder = |hash: &ContentHash| others.clone().find(|other| other.hash == *hash);
+        marks.of(file.hash).iter().filter_map(holder).map(|other| other.path.clone()).collect()
+    };
+    Ok(group.files.iter().map(against).collect())
 }
 
 /// Of the file as it is, or as it was indexed if it is offline.

@@ -48,7 +48,7 @@ pub use fingerprint::Fingerprint;
 pub use group::{Group, Member, Relation};
 pub(crate) use keeper::among_equals;
 pub(crate) use marks::Marks;
-pub use marks::{mark_not_copies, unmark_not_copies};
+pub use marks::{mark_not_copies, marked_within, unmark_not_copies};
 pub use moves::{MoveOptions, MoveReport, Restored, move_copies, undo};
 pub use request::Request;
 pub(crate) use scope::Part;

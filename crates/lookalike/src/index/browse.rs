@@ -127,16 +127,6 @@ impl Index {
         count(&*self.connect()?, "SELECT count(*) FROM not_copies", [])
     }
 
-    /// Whether the pictures at two indexed paths are marked as not copies.
-    pub fn is_marked_pair(&self, first: &Path, second: &Path) -> Result<bool> {
-        let Some((first, second)) = self.entry_at(first)?.zip(self.entry_at(second)?) else {
-            return Ok(false);
-        };
-        let sql =
-            "SELECT count(*) FROM not_copies WHERE first = min(?1, ?2) AND second = max(?1, ?2)";
-        Ok(count(&*self.connect()?, sql, [first.hash.0, second.hash.0])? > 0)
-    }
-
     /// Fails if writing `output` would replace a picture that the index holds.
     pub fn keep_pictures(&self, output: &Path) -> Result<()> {
         let Ok(real) = crate::folder::existing(output) else { return Ok(()) };

@@ -94,13 +94,14 @@ impl Catalogue {
     /// How to read on a drive that is read-only or full, where SQLite cannot make the shared index
     /// of its write-ahead log.
     fn reading_only(&self) -> Option<&'static str> {
-        let has = |extension| self.path.with_extension(extension).exists();
-        match (has("sqlite-wal"), has("sqlite-shm")) {
+        let size =
+            |extension| self.path.with_extension(extension).metadata().ok().map(|file| file.len());
+        match (size("sqlite-wal"), size("sqlite-shm")) {
             // It indexes the log in private memory, and still takes its locks.
-            (true, true) => Some("mode=ro&readonly_shm=1"),
+            (Some(_), Some(_)) => Some("mode=ro&readonly_shm=1"),
             // No process has it open, and all of it is in the one file.
-            (false, _) => Some("mode=ro&immutable=1"),
-            (true, false) => None,
+            (None | Some(0), _) => Some("mode=ro&immutable=1"),
+            (Some(_), None) => None,
         }
     }
 
