@@ -70,9 +70,9 @@ def whole_jobs() -> Table:
         with serving(index, folder, "--threads", "1") as ready:
             client = Client(ready)
             client.wait(pause=0.01)
-            if stages:
+            for stage in stages:
                 client.send("duplicates", b" ")
-                client.wait(*stages, pause=0.01)
+                client.wait(stage, pause=0.01)
 
     jobs: list[tuple[list[Argument], Callable[[str], object], list[str] | None]] = [
         (["index"], lambda index: package.Index(index).add(folder), []),
