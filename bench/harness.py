@@ -130,6 +130,16 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
+def evict(folder: Path) -> None:
+    """Drop a folder's files from the page cache."""
+    os.sync()
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            file = os.open(os.path.join(parent, name), os.O_RDONLY)
+            os.posix_fadvise(file, 0, 0, os.POSIX_FADV_DONTNEED)
+            os.close(file)
+
+
 def scratch() -> tempfile.TemporaryDirectory[str]:
     """A temporary folder on the same disk as the cached inputs."""
     CACHE.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,6 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -210,23 +209,17 @@ def pictures_of(index: Path) -> int:
     return int(lookalike("status", "--index", index)[0]["images"])
 
 
-def read_all(folder: Path) -> None:
-    """Bring a folder's files into the page cache."""
-    for file in folder.iterdir():
-        file.read_bytes()
-
-
 def indexed(index: Path, *collections: Path) -> list[str]:
     """Index the collections, and give a row of figures."""
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        list(threads.map(read_all, [part for one in collections for part in one.iterdir()]))
+    for folder in collections:
+        harness.evict(folder)
     command: list[harness.Argument] = ["index", *collections, "--index", index]
     start, before = harness.now(), os.times()
     peak = harness.peak_megabytes(*command)
     seconds, after = harness.now() - start, os.times()
     processor = sum(after[2:4]) - sum(before[2:4])
 
-    idle = timed(lambda: lookalike(*command))
+    idle = min(timed(lambda: lookalike(*command)) for _ in range(2))
     for path in index.rglob("*.neighbours"):
         path.unlink()
     listing = timed(lambda: lookalike(*command)) - idle
@@ -242,27 +235,25 @@ def indexed(index: Path, *collections: Path) -> list[str]:
     ]
 
 
-def tables() -> Iterator[Table]:
+def indexing(tenth: Path, million: Path) -> Table:
     first, rest = harness.collection(100_000), harness.collection(900_000, seed=2)
+    columns = ["pictures", "a second", "a processor second", "neighbour lists add", "peak memory"]
+    return Table(
+        "Indexing a million pictures",
+        "The whole `index` process, with `look`, on all cores, on the collection. The files are "
+        "not in the page cache, where this machine will not keep a million. The time for the "
+        "neighbour lists is what an update takes more when it must make them again. The last "
+        "column is the part of the index that searches map into memory.",
+        [*columns, "on disk, a picture", "mapped, a picture"],
+        [indexed(tenth, first), indexed(million, first, rest)],
+    )
+
+
+def tables() -> Iterator[Table]:
     with harness.scratch() as folder:
         thousand, tenth, million = (Path(folder, name) for name in ("thousand", "tenth", "million"))
-        yield Table(
-            "Indexing a million pictures",
-            "The whole `index` process, with `look`, on all cores, on the collection. The time for "
-            "the neighbour lists is what an update takes more when it must make them again. The "
-            "last column is the part of the index that searches map into memory.",
-            [
-                "pictures",
-                "a second",
-                "a processor second",
-                "neighbour lists add",
-                "peak memory",
-                "on disk, a picture",
-                "mapped, a picture",
-            ],
-            [indexed(tenth, first), indexed(million, first, rest)],
-        )
-        lookalike("index", first / "0000", "--index", thousand)
+        yield indexing(tenth, million)
+        lookalike("index", harness.collection(100_000) / "0000", "--index", thousand)
         yield new_process(thousand, million)
         searches = Searches.of(million)
         yield exact_search(searches)

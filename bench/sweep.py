@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -47,10 +46,7 @@ def pictures() -> Table:
 
 def cold(folder: Path, timer: Timer) -> float:
     """The time once the files have left the page cache."""
-    os.sync()
-    for path in files_in(folder):
-        with path.open("rb") as file:
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    harness.evict(folder)
     return timer()
 
 

@@ -141,6 +141,24 @@ fn a_plain_backdrop_is_part_of_the_picture_and_padding_is_not() {
 }
 
 #[test]
+fn a_faint_watermark_on_a_plain_backdrop_is_an_overlay() {
+    let scene = on_backdrop(0);
+    let mut stamp = RgbImage::new(400, 300);
+    write(&mut stamp, [80, 120], 18, 255, 1);
+    for opacity in [0.3, 0.6] {
+        let mut marked = scene.clone();
+        for (level, _) in marked.iter_mut().zip(&*stamp).filter(|(_, stamp)| **stamp > 0) {
+            *level += (opacity * f32::from(255 - *level)) as u8;
+        }
+        let library = Library::new();
+        library.save("p/marked.jpg", &marked);
+        library.age("p/marked.jpg");
+        library.save("p/plain.jpg", &scene);
+        assert_eq!(library.groups("p"), ["plain.jpg marked.jpg:overlay"], "{opacity}");
+    }
+}
+
+#[test]
 fn metadata_then_age_decide_and_keep_outranks_both() {
     let library = Library::new();
     library.save("p/old.jpg", &photo(0));

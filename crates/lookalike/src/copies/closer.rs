@@ -48,11 +48,26 @@ pub(super) fn look(
         return Some(Finding::Alike);
     }
 
+    ink(sources, part, to_outer, &differs)?.drawn_side(on_paper).map(Finding::Overlay)
+}
+
+/// For two that coincide, and differ only at full size: a watermark too faint for [`look`].
+pub(super) fn faint_mark(aligned: &Aligned, sources: [&Source; 2]) -> Option<Finding> {
+    let anywhere = Raster { width: 8, height: 8, samples: vec![1.0; 64] };
+    let ink = ink(sources, Rectangle::UNIT, aligned.wholes(), &anywhere)?;
+    ink.watermarked_side(true).map(Finding::Overlay)
+}
+
+fn ink(
+    sources: [&Source; 2],
+    part: Rectangle,
+    to_outer: Alignment,
+    differs: &Raster,
+) -> Option<Ink> {
     let large = [sources[0].thumbnail(512).ok()?, sources[1].thumbnail(512).ok()?];
     let large = large.map(|picture| Planes::of(&picture).y);
     let [inner, outer] = at_one_scale(sources, large.each_ref(), part, to_outer, SIDES[1]);
-    let ink = Ink::of(&Overlap::of(&inner, &outer, to_outer), &differs);
-    ink.drawn_side(on_paper).map(Finding::Overlay)
+    Some(Ink::of(&Overlap::of(&inner, &outer, to_outer), differs))
 }
 
 /// Whether much of a picture is of one level, as paper and the ground of a window are.

@@ -48,11 +48,24 @@ impl Ink {
         }
     }
 
+    /// The picture whose edges are the stronger, and by how many times.
+    fn sharper(&self) -> (usize, f32) {
+        let sharper = usize::from(self.edges[1] > self.edges[0]);
+        (sharper, self.edges[sharper] / (self.edges[1 - sharper] + 1.0))
+    }
+
+    /// Which picture has thin strokes that are all lighter, or all darker, than what they cover.
+    pub fn watermarked_side(&self, on_paper: bool) -> Option<usize> {
+        let (sharper, lead) = self.sharper();
+        // On paper, a 3 that became an 8 is such a stroke too, but narrow.
+        let is_wide = !on_paper || self.width > 0.04;
+        (self.solid < 0.2 && self.one_way > 0.92 && lead > 1.5 && is_wide).then_some(sharper)
+    }
+
     /// Which picture was drawn on, if either was. On paper, everything is thin and plain.
     pub fn drawn_side(&self, on_paper: bool) -> Option<usize> {
-        let sharper = usize::from(self.edges[1] > self.edges[0]);
-        let lead = self.edges[sharper] / (self.edges[1 - sharper] + 1.0);
-        let is_watermark = self.solid < 0.2 && self.one_way > 0.95 && lead > 2.0 && !on_paper;
+        let (sharper, lead) = self.sharper();
+        let is_watermark = self.watermarked_side(on_paper).is_some();
         let is_small_or_bar = self.area < 0.06 || self.width > 0.6;
         let is_sharp = if on_paper && self.solid < 0.3 {
             lead > 60.0
@@ -65,8 +78,10 @@ impl Ink {
         let plainer = usize::from(self.plain[1] > self.plain[0]);
         let side = if self.plain[1 - plainer] > 0.8 { sharper } else { plainer };
         let stands_out = self.plain[1 - side] <= 0.8 || lead > 3.0;
-        (self.plain[side] > 0.8 && self.solid > 0.4 && stands_out && is_small_or_bar)
-            .then_some(side)
+        let is_patch = self.plain[side] > 0.8 && self.solid > 0.4 && stands_out && is_small_or_bar;
+        // Writing spoils a band's plainness, and hardly anything in a scene has its shape.
+        let is_band = self.width > 0.4 && self.area < 0.2 * self.width;
+        (is_patch || is_band && self.plain[side] > 0.7 && self.solid > 0.35).then_some(side)
     }
 }
 

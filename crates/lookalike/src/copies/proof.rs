@@ -152,6 +152,8 @@ fn with_files(
     let exacting =
         sources.iter().all(on_paper) || as_long && pair.iter().all(|side| side.is_lossless());
     let must_be_same = finding == Finding::Alike && unedited && exacting;
-    (!must_be_same || detail::difference(sources[0], sources[1]).ok()? != Difference::Somewhere)
-        .then_some(finding)
+    if must_be_same && detail::difference(sources[0], sources[1]).ok()? == Difference::Somewhere {
+        return closer::faint_mark(aligned, sources);
+    }
+    Some(finding)
 }
