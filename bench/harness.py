@@ -135,7 +135,7 @@ def evict(folder: Path) -> None:
     os.sync()
     for parent, _, names in os.walk(folder):
         for name in names:
-            file = os.open(os.path.join(parent, name), os.O_RDONLY)
+            file = os.open(Path(parent, name), os.O_RDONLY)
             os.posix_fadvise(file, 0, 0, os.POSIX_FADV_DONTNEED)
             os.close(file)
 

@@ -185,6 +185,10 @@ def test_a_move_respects_a_mark_made_on_the_command_line_meanwhile(server):
 
 
 def test_a_mark_holds_when_another_keeper_is_chosen(server):
+    picture = min(server.pictures.rglob("*.jpg"))
+    for tail in (b"1", b"2"):
+        (server.pictures / f"{tail.decode()}.jpg").write_bytes(picture.read_bytes() + tail)
+    server.run("index")
     server.send("POST", "/api/duplicates")
     server.wait_for("finding_copies")
     group = next(one for one in server.json("/api/duplicates")["groups"] if len(one["files"]) > 2)
