@@ -1,5 +1,7 @@
 //! The `lookalike` program: arguments in, text out. The Python package runs it too.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod bars;
 mod commands;
 mod context;
