@@ -182,7 +182,8 @@ def tables() -> Iterator[Table]:
     )
     yield accuracy(
         "Other photos and other edits",
-        "The same on Caltech-101 pictures, with the edits of `bench/copy_edits.py`.",
+        "The same on Caltech-101 pictures, with the edits of `bench/copy_edits.py`. The rules "
+        "for overlays were chosen with these sets in view.",
         [edited("train", 1, EDITS)],
     )
     yield decoys()

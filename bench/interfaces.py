@@ -47,7 +47,8 @@ def searches(index: str, client: Client, folder: Path) -> list[str]:
         lookalike("search", path, "--index", index, "--threads", 1)
 
     def each(one: Callable[[Path], object]) -> float:
-        return timed(lambda: list(map(one, files)))
+        """The second pass, as in Rust."""
+        return [timed(lambda: list(map(one, files))) for _ in range(2)][1]
 
     others = (partial(each, search), partial(each, upload), partial(each, in_a_process))
     rust, *times = race(partial(in_rust, index, folder), *others, rounds=3)
