@@ -5,9 +5,11 @@ use std::path::Path;
 
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::{ExtendedColorType, ImageEncoder, ImageFormat};
+use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, Encoder};
 
 use crate::{Error, Picture, Result};
 
+/// From this quality up, the encoder keeps all the chroma.
 const JPEG_QUALITY: u8 = 90;
 
 impl Picture {
@@ -35,13 +37,18 @@ impl Picture {
 
     /// The bytes of a JPEG file.
     pub fn to_jpeg(&self) -> Result<Vec<u8>> {
+        self.to_jpeg_at(JPEG_QUALITY)
+    }
+
+    pub(crate) fn to_jpeg_at(&self, quality: u8) -> Result<Vec<u8>> {
         let (Ok(width), Ok(height)) = (self.width().try_into(), self.height().try_into()) else {
             return Err(Error::Encoding("a JPEG has no side over 65,535 pixels".into()));
         };
         // This encoder has vector kernels, and that of `image` has none.
         let mut file = Vec::new();
-        let encoder = jpeg_encoder::Encoder::new(&mut file, JPEG_QUALITY);
-        let outcome = encoder.encode(self.rgb(), width, height, jpeg_encoder::ColorType::Rgb);
+        let mut encoder = Encoder::new(&mut file, quality);
+        encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
+        let outcome = encoder.encode(self.rgb(), width, height, ColorType::Rgb);
         outcome.map_err(|error| Error::Encoding(error.to_string()))?;
         Ok(file)
     }

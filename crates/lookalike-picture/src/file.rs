@@ -6,6 +6,7 @@ use lookalike_btc::Stream;
 
 use crate::color::{Profile, Transform};
 use crate::format::{Format, guarded};
+use crate::jpeg::Purpose;
 use crate::orientation::Orientation;
 use crate::raster::{Raster, remember};
 use crate::{Error, Info, Metadata, Picture, Planes, Result};
@@ -78,7 +79,9 @@ impl File {
         let (width, height) = self.orientation.size(size);
         let planes = match &self.decoder {
             // A profile applies to RGB, before chroma is halved.
-            _ if self.transform.is_some() => return Ok(Planes::of(&*self.picture(bytes, size)?)),
+            _ if self.transform.is_some() => {
+                return Ok(Planes::of(&*self.picture(bytes, size, Purpose::Measuring)?));
+            }
             Decoder::Jpeg(header, damage) => {
                 noting(damage, guarded(|| jpeg::planes(header, bytes, width, height))?)
             }
@@ -90,7 +93,12 @@ impl File {
     }
 
     /// The picture at a size as displayed.
-    pub fn picture(&self, bytes: &[u8], size: (u32, u32)) -> Result<Arc<Picture>> {
+    pub fn picture(
+        &self,
+        bytes: &[u8],
+        size: (u32, u32),
+        purpose: Purpose,
+    ) -> Result<Arc<Picture>> {
         let (width, height) = self.orientation.size(size);
         // Turning a picture on its side copies it.
         let turning = if self.orientation.transposes() { 6 } else { 0 };
@@ -98,10 +106,11 @@ impl File {
         limits::check_picture(size.0, size.1, turning)?;
         let stored = match &self.decoder {
             Decoder::Jpeg(header, damage) => {
-                let needed = jpeg::picture_bytes(header, width, height);
+                let needed = jpeg::picture_bytes(header, width, height, purpose);
                 limits::check_picture(self.info.width, self.info.height, needed)?;
                 let _decoding = memory::DECODING.take(needed);
-                Arc::new(noting(damage, guarded(|| jpeg::picture(header, bytes, width, height))?))
+                let read = || jpeg::picture(header, bytes, width, height, purpose);
+                Arc::new(noting(damage, guarded(read)?))
             }
             Decoder::Raster(raster) => match raster.at_least(bytes, (width, height))? {
                 picture if picture.size() == (width, height) => picture,
@@ -120,7 +129,8 @@ impl File {
     pub fn halved(&self, bytes: &[u8], times: u32) -> Result<Arc<Picture>> {
         let Info { width, height, .. } = self.info;
         let size = (width.div_ceil(1 << times), height.div_ceil(1 << times));
-        cached(&self.halved[times as usize], || self.picture(bytes, size)).cloned()
+        cached(&self.halved[times as usize], || self.picture(bytes, size, Purpose::Measuring))
+            .cloned()
     }
 
     /// A JPEG's own coefficients, if it is one that our reader takes.

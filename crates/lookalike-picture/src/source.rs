@@ -4,8 +4,11 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use crate::file::{File, MAX_HALVINGS, cached};
+use crate::jpeg::Purpose;
 use crate::picture::fit;
 use crate::{Error, Info, Metadata, Picture, Planes, Region, Result, SMALL_SIDE, dct, resample};
+
+const PREVIEW_QUALITY: u8 = 85;
 
 /// One picture, from a file's bytes or from pixels. Views are made when first asked for.
 ///
@@ -141,6 +144,16 @@ impl<'a> Source<'a> {
 
     /// The picture with no side longer than `side`. It is never enlarged.
     pub fn thumbnail(&self, side: u32) -> Result<Picture> {
+        self.shrunk(side, Purpose::Measuring)
+    }
+
+    /// A JPEG to show, with no side longer than `side`. From a large JPEG it may be a little softer
+    /// than the [`thumbnail`](Self::thumbnail), and is then made in half the time.
+    pub fn preview(&self, side: u32) -> Result<Vec<u8>> {
+        self.shrunk(side, Purpose::Showing)?.to_jpeg_at(PREVIEW_QUALITY)
+    }
+
+    fn shrunk(&self, side: u32, purpose: Purpose) -> Result<Picture> {
         if side >= self.info.width.max(self.info.height) {
             return self.picture().map(Arc::unwrap_or_clone);
         }
@@ -148,7 +161,7 @@ impl<'a> Source<'a> {
         Ok(match &self.content {
             Content::Pixels(picture) => resample::picture(picture, width, height),
             Content::File { file, bytes, .. } => {
-                Arc::unwrap_or_clone(file.picture(bytes, (width, height))?)
+                Arc::unwrap_or_clone(file.picture(bytes, (width, height), purpose)?)
             }
             Content::Part(part) => resample::picture(&part.at_least(side)?, width, height),
         })

@@ -37,7 +37,7 @@ pub fn read(py: Python<'_>, image: Image, side: u32) -> PyResult<(Pixels<'_>, Op
 
 #[pyfunction]
 pub fn thumbnail(py: Python<'_>, image: Image, side: u32) -> PyResult<Vec<u8>> {
-    run_brief(py, |_| image.0.read(|source| Ok(source.thumbnail(side)?.to_jpeg()?)))
+    run_brief(py, |_| image.0.read(|source| Ok(source.preview(side)?)))
 }
 
 #[pyfunction]

@@ -73,7 +73,7 @@ impl Server {
         let app = App {
             address: listener.local_addr().map_err(refused)?,
             token: guard::new_token()?,
-            limits: Limits::new(rayon::current_num_threads()),
+            limits: Limits::new(),
             jobs: Jobs::new(),
             indexing: Activity::default(),
             reports: AtomicU64::new(0),
@@ -115,8 +115,12 @@ impl Server {
     pub fn run(self, until: &dyn Progress) -> Result<()> {
         let Self { listener, app } = self;
         let failed = |error| Error::invalid(format!("cannot serve: {error}"), "try again");
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+        // A spare thread would start without the tables and buffers that the others have kept.
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .max_blocking_threads(limits::workers())
+            .enable_all()
+            .build()
+            .map_err(failed)?;
         app.start(
             |app| &app.indexing,
             |app| {

@@ -26,12 +26,17 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn new(threads: usize) -> Self {
+    pub fn new() -> Self {
         let permits = |count| Arc::new(Semaphore::new(count));
-        // One more than the cores, so that a slow picture does not hold up every other request.
-        let working = permits(threads + 1);
+        let working = permits(workers());
         Self { admitted: permits(ADMITTED), working, upload_bytes: permits(UPLOAD_BUDGET) }
     }
+}
+
+/// How many requests are worked on at once: one more than the cores, so that a slow picture does
+/// not hold up every other request.
+pub fn workers() -> usize {
+    rayon::current_num_threads() + 1
 }
 
 fn busy() -> Failure {

@@ -25,7 +25,9 @@ pub enum Input {
 impl Input {
     /// Reads the picture and hands it to `work`. Errors come back with the input's name.
     pub fn read<T>(&self, work: impl FnOnce(&Source) -> Result<T>) -> Result<T> {
-        let result = self.source(&mut FileBytes::default()).and_then(|source| work(&source));
+        let file = self.path().map(read_file).transpose()?;
+        let source = self.source(file.as_deref().unwrap_or_default());
+        let result = source.and_then(|source| work(&source));
         result.map_err(|error| match (error, self.path()) {
             (Error::Picture { source, .. }, Some(path)) => {
                 Error::Picture { name: path.display().to_string(), source }
@@ -46,7 +48,7 @@ impl Input {
     /// The hash of the content; for a file, the one that an index knows it by.
     pub fn hash(&self) -> Result<ContentHash> {
         Ok(match self {
-            Self::Path(path) => ContentHash::of(read_file(path, &mut FileBytes::default())?),
+            Self::Path(path) => ContentHash::of(&read_file(path)?),
             Self::Bytes(bytes) => ContentHash::of(bytes),
             Self::Pixels(picture) => ContentHash::of(picture.rgb()),
             Self::Region(whole, Region { x, y, width, height }) => {
@@ -56,12 +58,13 @@ impl Input {
         })
     }
 
-    fn source<'a>(&'a self, buffer: &'a mut FileBytes) -> Result<Source<'a>> {
+    /// `file` is what lies at [`path`](Self::path).
+    fn source<'a>(&'a self, file: &'a [u8]) -> Result<Source<'a>> {
         Ok(match self {
-            Self::Path(path) => Source::from_bytes(read_file(path, buffer)?)?,
+            Self::Path(_) => Source::from_bytes(file)?,
             Self::Bytes(bytes) => Source::from_bytes(&bytes[..])?,
             Self::Pixels(picture) => Source::from_picture(picture.clone()),
-            Self::Region(whole, region) => whole.source(buffer)?.region(*region)?,
+            Self::Region(whole, region) => whole.source(file)?.region(*region)?,
         })
     }
 }
@@ -72,7 +75,7 @@ impl<P: AsRef<Path>> From<P> for Input {
     }
 }
 
-fn read_file<'a>(path: &Path, buffer: &'a mut FileBytes) -> Result<&'a [u8]> {
+fn read_file(path: &Path) -> Result<FileBytes> {
     let metadata = path.metadata().map_err(Error::io("read", path))?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
@@ -82,7 +85,6 @@ fn read_file<'a>(path: &Path, buffer: &'a mut FileBytes) -> Result<&'a [u8]> {
     limits::check_file_size(metadata.len())
         .map_err(|source| Error::Picture { name: name(), source })?;
     File::open(path)
-        .and_then(|file| buffer.read(file, metadata.len()))
-        .map_err(Error::io("read", path))?;
-    Ok(buffer)
+        .and_then(|file| FileBytes::read(file, metadata.len()))
+        .map_err(Error::io("read", path))
 }

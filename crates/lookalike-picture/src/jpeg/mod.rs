@@ -7,6 +7,7 @@ use lookalike_jpeg::{Coefficients, Damage, GROUP, Group, Header};
 
 use crate::resample::Raster;
 use crate::{Error, Picture, Plane, Planes, Result, ycbcr};
+pub(crate) use scale::Purpose;
 use scale::Scale;
 
 /// The picture at the given size, with chroma at half of it.
@@ -18,7 +19,7 @@ pub(crate) fn planes(
 ) -> Result<(Planes, Damage)> {
     let size = [width as usize, height as usize];
     let half = size.map(|side| side.div_ceil(2));
-    let scales = Scale::for_planes(header, size);
+    let scales = Scale::for_planes(header, size, Purpose::Measuring);
     let ([y, cb, cr], damage) = read(header, bytes, scales, [size, half, half])?;
     Ok((Planes { y, cb, cr }, damage))
 }
@@ -29,15 +30,17 @@ pub(crate) fn picture(
     bytes: &[u8],
     width: u32,
     height: u32,
+    purpose: Purpose,
 ) -> Result<(Picture, Damage)> {
     let size = [width as usize, height as usize];
-    let ([y, cb, cr], damage) = read(header, bytes, Scale::for_picture(header, size), [size; 3])?;
+    let scales = Scale::for_picture(header, size, purpose);
+    let ([y, cb, cr], damage) = read(header, bytes, scales, [size; 3])?;
     Ok((ycbcr::join(&y, &cb, &cr), damage))
 }
 
 /// The most memory that [`picture`] holds at once.
-pub(crate) fn picture_bytes(header: &Header, width: u32, height: u32) -> u64 {
-    let scales = Scale::for_picture(header, [width as usize, height as usize]);
+pub(crate) fn picture_bytes(header: &Header, width: u32, height: u32, purpose: Purpose) -> u64 {
+    let scales = Scale::for_picture(header, [width as usize, height as usize], purpose);
     let (mut coefficients, mut samples) = (0, 0);
     for (component, scale) in header.components().iter().zip(scales) {
         let blocks = component.blocks[0] as u64 * component.blocks[1] as u64;

@@ -2,9 +2,25 @@
 
 use lookalike_jpeg::{Component, Header};
 
-/// Averaging twice, over blocks and then over output pixels, blurs more than averaging once. With
-/// this many samples for each output pixel, the difference no longer matters.
-const LUMA_MARGIN: f64 = 1.5;
+/// What a view is made for. Averaging twice, over blocks and then over output pixels, blurs a
+/// little more than averaging once.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    /// It must come out as from any other format, so the extra blur has to vanish.
+    Measuring,
+    /// A person looks at it, and is waiting.
+    Showing,
+}
+
+impl Purpose {
+    /// The least number of luma samples for each output pixel, along a side.
+    fn margin(self) -> f64 {
+        match self {
+            Self::Measuring => 1.5,
+            Self::Showing => 1.0,
+        }
+    }
+}
 
 /// How a component's blocks become samples.
 #[derive(Clone, Copy)]
@@ -24,15 +40,15 @@ impl Scale {
     ];
 
     /// For luma of `size` and chroma of half of it.
-    pub(super) fn for_planes(header: &Header, size: [usize; 2]) -> [Self; 3] {
+    pub(super) fn for_planes(header: &Header, size: [usize; 2], purpose: Purpose) -> [Self; 3] {
         let half = size.map(|side| side.div_ceil(2));
         let scale = |at, size, margin| Self::coarsest(header, at, size, margin);
-        [scale(0, size, LUMA_MARGIN), scale(1, half, 1.0), scale(2, half, 1.0)]
+        [scale(0, size, purpose.margin()), scale(1, half, 1.0), scale(2, half, 1.0)]
     }
 
     /// For RGB of `size`, where chroma is read no coarser than luma.
-    pub(super) fn for_picture(header: &Header, size: [usize; 2]) -> [Self; 3] {
-        let scales = Self::for_planes(header, size);
+    pub(super) fn for_picture(header: &Header, size: [usize; 2], purpose: Purpose) -> [Self; 3] {
+        let scales = Self::for_planes(header, size, purpose);
         scales.map(|scale| if scale.side < scales[0].side { scales[0] } else { scale })
     }
 

@@ -46,6 +46,22 @@ fn no_view_depends_on_which_came_before() {
 }
 
 #[test]
+fn a_preview_shows_the_thumbnail() {
+    let picture = scene(1000, 300);
+    for extension in ["jpg", "png"] {
+        let source = Source::from_bytes(encode(&picture, extension)).unwrap();
+        // A JPEG's preview is read one scale coarser than its thumbnail at the first three.
+        for side in [120, 240, 400, 1000, 2000] {
+            let preview = read(&source.preview(side).unwrap());
+            let thumbnail = source.thumbnail(side).unwrap();
+            assert_eq!(preview.size(), thumbnail.size());
+            let difference = mean_difference(preview.rgb(), thumbnail.rgb());
+            assert!(difference < 4.0, "{extension} at {side}: {difference}");
+        }
+    }
+}
+
+#[test]
 fn a_region_is_that_part_of_the_picture() {
     let picture = scene(90, 60);
     let source = Source::from_bytes(encode(&picture, "png")).unwrap();

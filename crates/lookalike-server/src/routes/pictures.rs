@@ -186,7 +186,7 @@ fn jpeg(bytes: Vec<u8>) -> impl IntoResponse {
 }
 
 fn previewed(source: &Source) -> lookalike::Result<Vec<u8>> {
-    Ok(source.thumbnail(PREVIEW_SIDE)?.to_jpeg()?)
+    Ok(source.preview(PREVIEW_SIDE)?)
 }
 
 fn summed_up(source: &Source) -> lookalike::Result<Summary> {

@@ -1,33 +1,43 @@
 //! A buffer that the kernel can copy a file into at full speed.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 use std::ops::Deref;
 
 /// Large allocations start 16 bytes into a page. AMD's processors copy from the page cache to
 /// there three times as slowly as to the start of a cache line.
 const ALIGNMENT: usize = 64;
+/// Fresh pages are slow to fault in, so a thread keeps its buffer for the next file, up to this.
+const MOST_BYTES_KEPT: usize = 32 << 20;
 
-/// The bytes of the file that was last read into it.
-#[derive(Default)]
+thread_local! {
+    static IDLE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// The bytes of a file.
 pub(crate) struct FileBytes {
     buffer: Vec<u8>,
     start: usize,
 }
 
 impl FileBytes {
-    /// Replaces the bytes with the first `size` of a file.
-    pub fn read(&mut self, file: impl Read, size: u64) -> io::Result<()> {
-        self.start = 0;
-        self.buffer.clear();
-        self.buffer.try_reserve(size as usize + ALIGNMENT)?;
-        self.start = self.buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-        self.buffer.resize(self.start, 0);
-        file.take(size).read_to_end(&mut self.buffer).map(drop)
+    /// The first `size` bytes of a file.
+    pub fn read(file: impl Read, size: u64) -> io::Result<Self> {
+        let mut buffer = IDLE.take();
+        buffer.clear();
+        buffer.try_reserve(size as usize + ALIGNMENT)?;
+        let start = buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        buffer.resize(start, 0);
+        file.take(size).read_to_end(&mut buffer)?;
+        Ok(Self { buffer, start })
     }
+}
 
-    /// The memory that it holds.
-    pub fn capacity(&self) -> usize {
-        self.buffer.capacity()
+impl Drop for FileBytes {
+    fn drop(&mut self) {
+        if self.buffer.capacity() <= MOST_BYTES_KEPT {
+            IDLE.set(std::mem::take(&mut self.buffer));
+        }
     }
 }
 

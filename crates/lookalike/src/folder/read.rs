@@ -20,19 +20,18 @@ pub(super) fn judge(path: &Path) -> Result<Support> {
     read_head(path).map(|(_, _, support)| support)
 }
 
-/// Reads a picture file of `size` bytes into `bytes`. It gives false for a file that is
-/// something else, of which only the start is read.
-pub(crate) fn read_picture(path: &Path, size: u64, bytes: &mut FileBytes) -> Result<bool> {
+/// Reads a picture file of `size` bytes. It gives `None` for a file that is something else, of
+/// which only the start is read.
+pub(crate) fn read_picture(path: &Path, size: u64) -> Result<Option<FileBytes>> {
     let (head, rest, support) = read_head(path)?;
     match support {
-        Support::Other => return Ok(false),
+        Support::Other => return Ok(None),
         Support::Unsupported(kind) => {
             return Err(lookalike_picture::Error::Unsupported(kind).into());
         }
         Support::Picture => limits::check_file_size(size)?,
     }
-    bytes.read(head.chain(rest), size).map_err(Error::io("read", path))?;
-    Ok(true)
+    FileBytes::read(head.chain(rest), size).map(Some).map_err(Error::io("read", path))
 }
 
 fn read_head(path: &Path) -> Result<(Vec<u8>, File, Support)> {

@@ -1,6 +1,7 @@
 //! Thumbnails for the web page, cached by content so that they outlast moves and offline drives.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::catalogue::{all, count, run};
@@ -20,9 +21,8 @@ impl Index {
         {
             return Ok(jpeg.to_vec());
         }
-        let (jpeg, hash) = Input::from(&entry.path).read(|source| {
-            Ok((source.thumbnail(SIDE)?.to_jpeg()?, ContentHash::of(source.bytes())))
-        })?;
+        let (jpeg, hash) = Input::from(&entry.path)
+            .read(|source| Ok((source.preview(SIDE)?, ContentHash::of(source.bytes()))))?;
         if hash == entry.hash {
             // On a full disk the thumbnail is still shown.
             let bytes = [&jpeg[..], &ContentHash::of(&jpeg).0].concat();
@@ -43,8 +43,9 @@ impl Index {
         let sql = "SELECT hash FROM dropped";
         for hash in all::<_, Vec<_>>(&on, sql, [], |row| row.get(0).map(ContentHash))? {
             let path = self.thumbnail_path(hash);
-            if path.exists() {
-                fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                removed => removed.map_err(Error::io("remove", &path))?,
             }
         }
         run(&on, "DELETE FROM dropped", []).map(drop)

@@ -64,6 +64,6 @@ impl Comparison {
         let whole = self.dataset.input(sample.item)?.clone();
         let input =
             if let Some(tile) = sample.tile { Input::Region(whole.into(), tile) } else { whole };
-        input.read(|source| Ok(source.thumbnail(SIDE)?.to_jpeg()?))
+        input.read(|source| Ok(source.preview(SIDE)?))
     }
 }

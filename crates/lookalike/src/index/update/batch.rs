@@ -1,13 +1,11 @@
 //! Works on all threads, and commits the results in batches.
 
-use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
-use crate::folder::FileBytes;
 use crate::index::Index;
 use crate::index::catalogue::{Lent, State};
 use crate::{Progress, Result, lock};
@@ -16,14 +14,8 @@ use crate::{Progress, Result, lock};
 const SHORTEST: Duration = Duration::from_millis(250);
 /// ...and spread to this, which is the most work that a kill can cost.
 const LONGEST: Duration = Duration::from_secs(2);
-/// A thread keeps its buffer for the next file, up to this size.
-const BUFFER_KEPT: usize = 32 << 20;
 
-thread_local! {
-    static BUFFER: RefCell<FileBytes> = RefCell::default();
-}
-
-/// Runs `work` on each item, with a buffer for its file, and `store` on each result inside a
+/// Runs `work` on each item, and `store` on each result inside a
 /// transaction. `queued` is told of a result once its place in the order of storing is fixed.
 ///
 /// Whichever thread finds a batch due commits it while the others work on. What was done before a
@@ -32,7 +24,7 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
     index: &Index,
     items: &[I],
     progress: &dyn Progress,
-    work: impl Fn(&I, &mut FileBytes) -> Result<R> + Sync,
+    work: impl Fn(&I) -> Result<R> + Sync,
     queued: impl Fn(&R) + Sync,
     store: S,
 ) -> Result<()> {
@@ -55,11 +47,7 @@ pub(super) fn in_batches<I: Sync, R: Send, S: FnMut(&Connection, &I, R) -> Resul
     let next = AtomicUsize::new(0);
     let worker = || {
         while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let mut buffer = BUFFER.take();
-            let result = work(item, &mut buffer)?;
-            BUFFER.set(
-                Some(buffer).filter(|buffer| buffer.capacity() <= BUFFER_KEPT).unwrap_or_default(),
-            );
+            let result = work(item)?;
             let mut pending = lock(&pending);
             queued(&result);
             pending.0.push((item, result));

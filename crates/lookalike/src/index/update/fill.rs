@@ -8,7 +8,7 @@ use rusqlite::{Connection, params};
 use super::analysis::{Analysis, is_passing, ready};
 use super::batch::in_batches;
 use super::sweep;
-use crate::folder::{FileBytes, Skipped, read_picture};
+use crate::folder::{Skipped, read_picture};
 use crate::index::Index;
 use crate::index::catalogue::{all, count, one, run};
 use crate::index::files::File;
@@ -66,18 +66,17 @@ pub(super) fn fill(
     )?;
     gaps.retain(|_, ids| ready.iter().any(|held| ids.contains(&held.id)));
     let gaps: Vec<(u32, Vec<i64>)> = gaps.into_iter().collect();
-    let work = |(content, ids): &(u32, Vec<i64>), bytes: &mut FileBytes| {
+    let work = |(content, ids): &(u32, Vec<i64>)| {
         let (file, hash) = match at_hand(&*index.connect()?, *content)? {
             Some(found) => found,
             None => return Ok(None),
         };
         let wanted: Vec<&Held> =
             ready.iter().copied().filter(|held| ids.contains(&held.id)).collect();
-        let analysis = read_picture(&file.path, file.stamp.size as u64, bytes).and_then(|_| {
+        let analysis = read_picture(&file.path, file.stamp.size as u64).and_then(|bytes| {
             let changed = || Error::invalid("it changed while it was being indexed", "index again");
-            (ContentHash::of(bytes) == hash)
-                .then(|| Analysis::of(bytes, &wanted))
-                .ok_or_else(changed)?
+            let bytes = bytes.filter(|bytes| ContentHash::of(bytes) == hash).ok_or_else(changed)?;
+            Analysis::of(&bytes, &wanted)
         });
         Ok(Some((file.path, hash, analysis)))
     };

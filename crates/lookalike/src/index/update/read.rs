@@ -10,7 +10,7 @@ use super::batch::in_batches;
 use super::fill::is_due_for_fitting;
 use super::scan::{Plan, Task};
 use super::{Report, count_distinct};
-use crate::folder::{FileBytes, Found, Stamp, read_picture};
+use crate::folder::{Found, Stamp, read_picture};
 use crate::index::Index;
 use crate::index::catalogue::{count, run};
 use crate::index::files::File;
@@ -55,13 +55,13 @@ pub(super) fn read(
             Ok(lock(&queued).contains(&hash)
                 || contents > 0 && content_of(&lock(&connection), hash)?.is_some())
         };
-        let work = |task: &Task, bytes: &mut FileBytes| -> Result<(Outcome, bool)> {
+        let work = |task: &Task| -> Result<(Outcome, bool)> {
             let fresh = task.file.stamp.is_fresh();
-            let outcome = match read_picture(&task.path(), task.file.stamp.size as u64, bytes) {
-                Ok(true) => {
-                    let hash = ContentHash::of(bytes);
-                    let analysis =
-                        (!is_known(hash)?).then(|| Analysis::of(bytes, &descriptors).map(Box::new));
+            let outcome = match read_picture(&task.path(), task.file.stamp.size as u64) {
+                Ok(Some(bytes)) => {
+                    let hash = ContentHash::of(&bytes);
+                    let analysis = (!is_known(hash)?)
+                        .then(|| Analysis::of(&bytes, &descriptors).map(Box::new));
                     analysis.transpose().map(|analysis| Outcome::Picture(hash, analysis))
                 }
                 other => other.map(|_| Outcome::Other),
