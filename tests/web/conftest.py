@@ -23,7 +23,10 @@ class Server:
     def __init__(self, folder, *options):
         self.pictures, self.holding = folder / "pictures", folder / "holding"
         self.index = folder / "index"
-        arguments = ["--index", self.index, "--move-to", self.holding, "--port", "0", *options]
+        self.start("--port", "0", *options)
+
+    def start(self, *options):
+        arguments = ["--index", self.index, "--move-to", self.holding, *options]
         command = [PROGRAM, "serve", self.pictures, "--json", *arguments]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
         ready = json.loads(self.process.stdout.readline())
@@ -73,6 +76,10 @@ class Server:
         self.process.stdout.close()
         return self.process.wait(PATIENCE)
 
+    def restart(self, *options):
+        assert self.stop() == 0
+        self.start("--port", str(urlsplit(self.url).port), *options)
+
 
 @pytest.fixture(scope="session")
 def demo_pictures(tmp_path_factory):
@@ -108,15 +115,22 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, server):
+def expected():
+    """A test lists here the console errors that it causes, by a part of their text."""
+    return []
+
+
+@pytest.fixture
+def page(browser, server, expected):
     """A page that is logged in. Errors in its console, and outside requests, fail the test."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.set_default_timeout(1000 * PATIENCE)
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    page, faults = context.new_page(), []
+    context.set_default_timeout(1000 * PATIENCE)
 
     def judge(message):
         # A file may be moved while its picture is on its way, which the page expects.
         gone = "404" in message.text and "/api/pictures/" in message.location["url"]
-        if message.type == "error" and not gone:
+        if message.type == "error" and not gone and not any(s in message.text for s in expected):
             faults.append(message.text)
 
     page.on("console", judge)
@@ -126,5 +140,5 @@ def page(browser, server):
     page.goto(f"{server.url}/#token={server.token}")
     expect(page.get_by_role("heading", name="69 pictures")).to_be_visible()
     yield page
-    page.context.close()
+    context.close()
     assert faults == []

@@ -184,14 +184,27 @@ def test_a_move_respects_a_mark_made_on_the_command_line_meanwhile(server):
         assert server.json("/api/moves", {"groups": [group["id"]]})["moved"] == moved
 
 
-def test_a_mark_holds_when_another_keeper_is_chosen(server):
+@pytest.fixture
+def group(server):
+    """A group of three copies."""
     picture = min(server.pictures.rglob("*.jpg"))
     for tail in (b"1", b"2"):
         (server.pictures / f"{tail.decode()}.jpg").write_bytes(picture.read_bytes() + tail)
     server.run("index")
     server.send("POST", "/api/duplicates")
     server.wait_for("finding_copies")
-    group = next(one for one in server.json("/api/duplicates")["groups"] if len(one["files"]) > 2)
+    return next(one for one in server.json("/api/duplicates")["groups"] if len(one["files"]) > 2)
+
+
+def test_a_move_keeps_a_marked_file_in_its_place(server, group):
+    mark = {"picture": group["files"][1]["picture"]["id"], "marked": True}
+    assert server.send("PUT", f"/api/duplicates/{group['id']}/mark", mark).status == 200
+    assert server.json("/api/moves", {"groups": [group["id"]]})["moved"] == 1
+    after = next(one for one in server.json("/api/duplicates")["groups"] if len(one["files"]) > 2)
+    assert [file["path"] for file in after["files"]] == [file["path"] for file in group["files"]]
+
+
+def test_a_mark_holds_when_another_keeper_is_chosen(server, group):
     first, copy, third = (file["picture"]["id"] for file in group["files"][:3])
     route = f"/api/duplicates/{group['id']}"
 

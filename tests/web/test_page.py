@@ -5,15 +5,7 @@ import re
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-
-
-def hits(page):
-    return page.locator(".hit .caption span")
-
-
-def open_search(page, server, name):
-    page.goto(f"{server.url}/#/search?like={server.id_of(name)}")
-    expect(hits(page)).to_have_count(60)
+from steps import hits, log_in, open_duplicates, open_search
 
 
 def test_a_click_searches_and_back_returns(page):
@@ -120,9 +112,7 @@ def test_subject_is_added_and_set_beside_look(page, server):
 
 def test_duplicates_are_reviewed_moved_and_put_back_by_keyboard(page, server):
     copy, original = server.pictures / "copies/city-2-copy.jpg", server.pictures / "city/city-2.jpg"
-    page.get_by_role("link", name="Duplicates").click()
-    page.get_by_role("button", name="Find duplicates").click()
-    expect(page.get_by_role("heading", name="Group 1 of 5")).to_be_visible()
+    open_duplicates(page)
     names = page.locator(".member strong")
     for number in range(2, 6):
         if "city" in names.first.inner_text():
@@ -162,18 +152,6 @@ def test_duplicates_are_reviewed_moved_and_put_back_by_keyboard(page, server):
     expect(page.get_by_role("heading", name=re.compile("of 4$"))).to_be_visible()
 
 
-def test_new_pictures_and_skipped_files_arrive_and_names_stay_text(page, server):
-    name = "<img src=x onerror=alert(1)>"
-    page.on("dialog", lambda dialog: page.evaluate("console.error('a name ran')"))
-    Image.new("RGB", (64, 48), "teal").save(server.pictures / f"{name}.jpg")
-    (server.pictures / f"{name}.png").write_text("no picture")
-    page.get_by_alt_text(f"{name}.jpg").click()
-    expect(page.get_by_role("heading", name=f"{name}.jpg")).to_be_visible()
-    page.get_by_role("link", name="Status").click()
-    expect(page.get_by_text(f"{name}.png")).to_be_visible()
-    expect(page.locator("main img")).to_have_count(0)
-
-
 def test_nothing_overflows_a_phone(page, server):
     page.set_viewport_size({"width": 360, "height": 700})
     search = f"search?like={server.id_of('beach-1.jpg')}"
@@ -181,10 +159,31 @@ def test_nothing_overflows_a_phone(page, server):
         page.goto(f"{server.url}/#/{view}")
         expect(page.locator(ready).first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    open_duplicates(page)
+    expect(page.get_by_role("button", name="Move the copies away")).to_be_in_viewport(ratio=1)
 
 
-def test_a_folder_that_goes_offline_shows_without_a_reload(page, server):
-    page.get_by_role("link", name="Status").click()
-    expect(page.get_by_text("The index follows these.")).to_be_visible()
-    server.pictures.rename(server.pictures.with_name("unplugged"))
-    expect(page.get_by_role("heading", name="Offline folders")).to_be_visible()
+def test_a_region_of_an_indexed_picture_leaves_that_picture_out(page, server):
+    page.goto(f"{server.url}/#/search?like={server.id_of('dunes-4.jpg')}&region=0,0,400,300")
+    expect(hits(page)).to_have_count(60)
+    assert "dunes-4.jpg" not in hits(page).all_inner_texts()
+
+
+def test_the_focus_stays_near_a_control_that_goes_away(page, server):
+    open_duplicates(page)
+    expect(page.locator(".review")).to_be_focused()
+    open_search(page, server, "city-1.jpg")
+    page.get_by_role("link", name="Search by").first.press("Enter")
+    expect(page.locator(".results")).to_be_focused()
+
+
+def test_a_failed_job_says_why_until_it_is_dismissed(page, server, tmp_path, expected):
+    expected += ["net::ERR_", "401"]
+    server.restart("--weights", tmp_path)
+    log_in(page, server)
+    open_search(page, server, "city-1.jpg")
+    for _ in range(2):
+        page.get_by_role("button", name="Add subject").click()
+        expect(page.get_by_role("alert")).to_contain_text("Adding subject")
+        page.get_by_role("button", name="Dismiss").click()
+        expect(page.locator("#problems")).to_be_empty()

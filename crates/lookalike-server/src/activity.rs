@@ -95,6 +95,11 @@ impl Jobs {
 }
 
 impl App {
+    /// Indexing, adding a method, finding copies and moving them.
+    pub(crate) fn activities(&self) -> [&Activity; 4] {
+        [&self.indexing, &self.adding_method, &self.finding_copies, &self.moving]
+    }
+
     /// Starts a job, unless one of its kind is running.
     pub(crate) fn start(
         self: &Arc<Self>,

@@ -43,7 +43,12 @@ impl From<Error> for Failure {
             Error::Picture { .. } => StatusCode::UNPROCESSABLE_ENTITY,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self { status, error: error.to_string(), help: error.help() }
+        let help = match error {
+            // No request holds a path, so none was misspelled.
+            Error::NotFound(_) => Some("check that its drive is connected".into()),
+            _ => error.help(),
+        };
+        Self { status, error: error.to_string(), help }
     }
 }
 

@@ -141,9 +141,7 @@ impl Server {
             while !until.cancelled() {
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
-            for job in [&app.indexing, &app.adding_method, &app.finding_copies, &app.moving] {
-                job.cancel();
-            }
+            app.activities().into_iter().for_each(Activity::cancel);
             drop(stop);
             let _ = tokio::time::timeout(GRACE, server).await;
             Ok(())

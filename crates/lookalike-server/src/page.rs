@@ -21,9 +21,9 @@ const FILES: &[(&str, &str, &str)] = files! {
     "image/svg+xml" => ["icon.svg"],
     STYLE => ["base.css", "views.css"],
     SCRIPT => ["api.js", "dom.js", "main.js", "route.js", "session.js", "thumbnail.js"],
-    SCRIPT => ["folders.js", "library.js", "status.js", "viewer.js"],
+    SCRIPT => ["folders.js", "jobs.js", "library.js", "status.js", "viewer.js"],
     SCRIPT => ["query.js", "region.js", "search.js"],
-    SCRIPT => ["duplicates.js", "flip.js"],
+    SCRIPT => ["duplicates.js", "flip.js", "member.js"],
 };
 
 pub fn has(path: &str) -> bool {

@@ -10,8 +10,8 @@ use lookalike::lock;
 use crate::App;
 use crate::failure::{Answer, Failure};
 
-/// The groups from the last search for copies. No number is given twice, so a request from a page
-/// that is out of date cannot reach another group.
+/// The groups from the last search for copies. No number is given twice under one token, so a
+/// request from a page that is out of date cannot reach another group.
 ///
 /// A file that is marked as not a copy, here or by another process, stays in its group until the
 /// next search, so that the mark can be taken back. The index is asked whenever it matters.

@@ -26,7 +26,7 @@
  *   body?: Blob | object, signal?: AbortSignal}} Call
  */
 
-/** A refusal from the server, or its silence (status 0). */
+/** A refusal from the server, or a request that did not reach it (status 0). */
 export class Failure extends Error {
   /** @param {number} status @param {string} message @param {string | null} help */
   constructor(status, message, help) {
@@ -36,16 +36,31 @@ export class Failure extends Error {
   }
 }
 
-/** Takes the token out of a login link, so that it stays out of the history and of shared links. */
-export function logIn() {
-  const token = /^#token=(\w+)$/.exec(location.hash)?.[1];
-  if (token) {
-    localStorage.setItem("token", token);
-    history.replaceState(null, "", "#/library");
+/**
+ * Takes the token out of a login link, so that it stays out of the history and of shared links.
+ * @param {string} address What to put in its place. @returns Whether there was one.
+ */
+export function logIn(address) {
+  const given = /^#token=(\w+)$/.exec(location.hash)?.[1];
+  if (given) {
+    localStorage.setItem("token", given);
+    history.replaceState(null, "", address);
   }
+  return Boolean(given);
 }
 
-export const isLoggedIn = () => localStorage.getItem("token") !== null;
+logIn("#/library");
+
+// Fixed until the page is loaded again: what it shows of one run of the server, such as a group's
+// id, means something else to the next.
+const token = localStorage.getItem("token");
+
+export const isLoggedIn = token !== null;
+
+function unreadable() {
+  const help = "Drop one picture, not a folder. If it has changed since, drop it again.";
+  throw new Failure(0, "That cannot be read", help);
+}
 
 /** @param {string} path @param {Call} call */
 async function request(path, { method, query = {}, body, signal }) {
@@ -55,15 +70,15 @@ async function request(path, { method, query = {}, body, signal }) {
   const response = await fetch(`/api/${path}${given.length ? "?" : ""}${search}`, {
     method: method ?? (body ? "POST" : "GET"),
     headers: {
-      authorization: `Bearer ${localStorage.getItem("token")}`,
+      authorization: `Bearer ${token}`,
       "content-type": isFile ? "application/octet-stream" : "application/json",
     },
     body: isFile ? body : JSON.stringify(body),
     signal,
-  }).catch((error) => {
-    throw signal?.aborted
-      ? error
-      : new Failure(0, "The server does not answer", "Is `lookalike serve` still running?");
+  }).catch(async (error) => {
+    if (signal?.aborted) throw error;
+    if (isFile) await body.stream().getReader().read().catch(unreadable);
+    throw new Failure(0, "The server does not answer", "Is lookalike serve still running?");
   });
   if (response.ok) return response;
   const { error, help } = await response.json();
@@ -73,7 +88,7 @@ async function request(path, { method, query = {}, body, signal }) {
 /** @param {string} path @param {Call} call @returns {Promise<any>} */
 export async function json(path, call = {}) {
   const response = await request(path, call);
-  return response.status === 202 ? null : response.json();
+  return response.status === 200 ? response.json() : null;
 }
 
 /**

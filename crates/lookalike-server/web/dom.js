@@ -29,17 +29,16 @@ export function fill(element, ...children) {
 }
 
 /**
- * Draws into an element again, and gives the focus back to the control of the same `data-key`.
- * @param {Element} element @param {Child[]} children
+ * Draws into an element again, and gives the focus back to the control of the same `data-key`, or
+ * else to the element.
+ * @param {HTMLElement} element @param {Child[]} children
  */
 export function refill(element, ...children) {
-  const key =
-    element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  const focused = element.contains(document.activeElement) && document.activeElement;
   fill(element, ...children);
-  if (key)
-    /** @type {HTMLElement | null} */ (element.querySelector(`[data-key="${key}"]`))?.focus({
-      preventScroll: true,
-    });
+  if (!focused) return;
+  const same = element.querySelector(`[data-key="${focused.getAttribute("data-key")}"]`);
+  (same instanceof HTMLElement ? same : element).focus({ preventScroll: true });
 }
 
 /** @param {string} selector One that the page's own markup has. */
@@ -76,6 +75,17 @@ export function dialog(label, style, signal, dismiss) {
     element.remove();
   });
   return element;
+}
+
+/**
+ * A dialog that is not in the address, and so closes when that changes.
+ * @param {string} label @param {string} style
+ */
+export function passingDialog(label, style) {
+  const life = new AbortController();
+  const [{ signal }, close] = [life, () => life.abort()];
+  addEventListener("hashchange", close, { signal });
+  return { element: dialog(label, style, signal, close), signal, close };
 }
 
 /**
@@ -135,8 +145,8 @@ export function toast(message) {
 /** @param {string} text */
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** @param {string} path */
-export const nameOf = (path) => path.split(/[/\\]/).pop() || path;
+/** Only on Windows does a backslash part folders. @param {string} path */
+export const nameOf = (path) => path.split(path.startsWith("/") ? "/" : /[/\\]/).pop() || path;
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) =>

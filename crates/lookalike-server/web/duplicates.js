@@ -17,30 +17,25 @@ import {
   toast,
 } from "./dom.js";
 import { openFlip } from "./flip.js";
-import { go, linkWith, parameter } from "./route.js";
+import { memberCard } from "./member.js";
+import { go, parameter } from "./route.js";
 import { events, known, poll } from "./session.js";
-import { thumbnail, turns } from "./thumbnail.js";
+import { turns } from "./thumbnail.js";
 import { viewer } from "./viewer.js";
 
 /** @typedef {import("./api.js").Member} Member */
 
-const RELATIONS = new Map([
-  ["original", "Keep"],
-  ["identical", "Identical"],
-  ["same", "Saved again or resized"],
-  ["edited", "Edited"],
-]);
 /** A group of more files is shown only in part. */
 const MOST_FILES = 100;
 
 /** @type {import("./session.js").ViewMaker} */
 export function duplicatesView(main, signal) {
-  const page = el("div", { class: "review" });
+  const page = el("div", { class: "review", tabindex: -1 });
   fill(main, page);
-  const [nextTurn, showViewer] = [turns(signal), viewer(signal)];
+  const [nextLoad, nextDrawing, showViewer] = [turns(signal), turns(signal), viewer(signal)];
   /** @type {import("./api.js").Groups | null} */
   let found = null;
-  let [selected, edited, acting, shownAt, loadedFor] = [1, false, false, -1, ""];
+  let [selected, edited, acting, shownAt, loadedFor, drawn] = [1, false, false, -1, "", ""];
   const place = () =>
     Math.max(
       0,
@@ -48,19 +43,30 @@ export function duplicatesView(main, signal) {
     );
   const isFinding = () => Boolean(known.activity?.finding_copies.stage);
   /** It changes when the groups may have, by another tab or the command line too. */
-  const news = () => `${isFinding()} ${known.activity?.searches} ${known.activity?.marks}`;
+  const news = () => {
+    const { searches, marks, revision, reports } = known.activity ?? {};
+    return [isFinding(), searches, marks, revision, reports].join();
+  };
   // None while the next is on its way, so that a key never acts on a group that the user has left.
   const group = () => (shownAt === place() && !isFinding() ? found?.groups[0] : undefined);
   const chosen = () => group()?.files[selected];
 
   async function load() {
-    const turn = nextTurn();
     const offset = place();
     loadedFor = news();
-    found = await json("duplicates", { query: { offset }, signal: turn });
+    found = await json("duplicates", { query: { offset }, signal: nextLoad() });
     if (offset !== place() && found?.ids.length) return load();
     if (shownAt !== place()) [shownAt, selected] = [place(), 1];
-    draw(turn);
+    // Most news is of other pictures, and drawing again would make these blink.
+    const state = JSON.stringify([shownAt, isFinding(), found]);
+    if (state !== drawn) draw(nextDrawing());
+    drawn = state;
+  }
+
+  /** @param {unknown} error */
+  function fail(error) {
+    drawn = "";
+    failInto(page)(error);
   }
 
   /** One change at a time, and then the group as it has become. @param {() => Promise<unknown>} change */
@@ -72,7 +78,7 @@ export function duplicatesView(main, signal) {
       (error) =>
         failed(error) && toast(sentence(error.message) + (error.help ? `; ${error.help}` : "")),
     );
-    await poll().then(load).catch(failInto(page));
+    await poll().then(load).catch(fail);
     acting = false;
     page.ariaBusy = "false";
   }
@@ -80,23 +86,29 @@ export function duplicatesView(main, signal) {
   const find = () => act(() => json("duplicates", { method: "POST" }));
   const step = (/** @type {number} */ by) =>
     found?.ids[place() + by] && go({ group: place() + by + 1, view: null });
-  /** @param {string} route @param {Member | undefined} file @param {string} done @param {object} more */
+  /** @param {string} route @param {Member | undefined} file @param {(name: string) => string} done @param {object} more */
   const decide = (route, file, done, more = {}) =>
     file?.picture &&
     file.relation !== "original" &&
     act(async () => {
       const body = { picture: file.picture?.id, ...more };
       await json(`duplicates/${group()?.id}/${route}`, { method: "PUT", body });
-      toast(`${nameOf(file.path)} ${done}`);
+      toast(done(nameOf(file.path)));
     });
-  const keep = (file = chosen()) => decide("keeper", file, "is now the one to keep");
-  const part = (file = chosen()) =>
-    decide("mark", file, file?.marked ? "counts as a copy again" : "is marked as not a copy", {
-      marked: !file?.marked,
-    });
+  const keep = (file = chosen()) =>
+    decide("keeper", file, (name) => `${name} is now the one to keep`);
+  const part = (file = chosen()) => {
+    // A mark is on a picture's bytes, whichever files hold them.
+    const isTwin = (/** @type {Member} */ other) =>
+      other !== file && other.picture?.hash === file?.picture?.hash;
+    const twins = group()?.files.slice(1).filter(isTwin).length;
+    const others = twins ? `, with ${counted(twins, "identical file")}` : "";
+    const now = file?.marked ? "counts as a copy again" : "is marked as not a copy";
+    return decide("mark", file, (name) => `${name} ${now}${others}`, { marked: !file?.marked });
+  };
   const flip = (file = chosen()) => {
     const keeper = group()?.files[0].picture;
-    if (keeper && file?.picture) openFlip(keeper, file.picture, file.alignment, signal);
+    if (keeper && file?.picture) openFlip(keeper, file.picture, file.alignment);
   };
   const move = (/** @type {number[]} */ groups) =>
     act(async () => {
@@ -134,59 +146,6 @@ export function duplicatesView(main, signal) {
   const shift = (/** @type {number} */ by) =>
     /** @type {HTMLElement | undefined} */ (select(selected + by))?.focus();
 
-  /** @param {Member} file @param {number} at @param {AbortSignal} turn */
-  function card(file, at, turn) {
-    const { picture } = file;
-    const relation = file.marked
-      ? "Marked as not a copy"
-      : RELATIONS.get(file.relation) + (file.edits.length ? `: ${file.edits.join(", ")}` : "");
-    const key = (/** @type {string} */ name) => ({ "data-key": `${name}-${at}` });
-    return el(
-      "li",
-      {
-        class: at === 0 ? "member keeper" : file.marked ? "member marked" : "member",
-        tabindex: -1,
-        focusin: () => at > 0 && select(at),
-        ...key("file"),
-      },
-      el(
-        "div",
-        { class: "tile" },
-        picture
-          ? el(
-              "a",
-              { href: linkWith({ view: picture.id }), title: "View large" },
-              thumbnail(picture, turn),
-            )
-          : el(
-              "span",
-              { class: "unseen" },
-              file.moved_to ? "Moved away" : "No longer in the library",
-            ),
-      ),
-      el("h3", {}, el("span", { class: "relation" }, relation)),
-      el("strong", {}, nameOf(file.path)),
-      picture &&
-        el(
-          "p",
-          {},
-          `${picture.width} × ${picture.height}, ${size(picture.bytes)}${picture.offline ? ", offline" : ""}`,
-        ),
-      el("p", { class: "quiet" }, file.moved_to ? `Now at ${file.moved_to}` : file.path),
-      at === 0 && el("p", { class: "why" }, sentence(group()?.reason ?? "")),
-      file.stays && !file.moved_to && el("p", { class: "stays" }, `Left in place: ${file.stays}`),
-      at > 0 &&
-        picture &&
-        el(
-          "div",
-          { class: "actions" },
-          button("Flip", () => flip(file), key("flip"), "F"),
-          button("Keep this", () => keep(file), key("keep"), "K"),
-          button(file.marked ? "It is a copy" : "Not a copy", () => part(file), key("part"), "N"),
-        ),
-    );
-  }
-
   /** @param {AbortSignal} turn */
   function draw(turn) {
     const [shown, undoButton] = [
@@ -194,11 +153,11 @@ export function duplicatesView(main, signal) {
       button("Undo the last move", undo, { "data-key": "undo" }, "U"),
     ];
     if (isFinding())
-      return fill(page, empty("Looking for copies", "Each likely pair is aligned and compared."));
+      return refill(page, empty("Looking for copies", "Each likely pair is aligned and compared."));
     if (!found?.searched) {
       const about =
         "Finds identical files, and copies that were resized, cropped, turned or retouched. Nothing is moved until you say so, and nothing is ever deleted.";
-      return fill(
+      return refill(
         page,
         empty(
           "Find the copies in your library",
@@ -214,7 +173,7 @@ export function duplicatesView(main, signal) {
     }
     const again = button("Look again", find, { "data-key": "again" });
     if (!shown)
-      return fill(
+      return refill(
         page,
         empty(
           "No copies found",
@@ -252,28 +211,27 @@ export function duplicatesView(main, signal) {
         ),
         arrow("↑", "Previous group", -1),
         arrow("↓", "Next group", 1),
+        el("span", { class: "quiet hint" }, "Keys: ↑ ↓ change the group, ← → choose a copy."),
         el("span", { class: "quiet end" }, found.outdated && "The library has changed."),
         again,
       ),
       el(
         "ul",
         { class: "members" },
-        ...shown.files.slice(0, MOST_FILES).map((file, at) => card(file, at, turn)),
+        ...shown.files
+          .slice(0, MOST_FILES)
+          .map((_, at) => memberCard(shown, at, { select, flip, keep, part }, turn)),
       ),
       shown.files.length > MOST_FILES &&
         el("p", { class: "quiet" }, `and ${counted(shown.files.length - MOST_FILES, "other")}`),
+      el("p", { class: "quiet" }, `Copies go to ${found.holding.path}. Nothing is deleted.`),
       el(
         "div",
-        { class: "bar" },
+        { class: "bar moves" },
         button("Move the copies away", moveThis, { class: "primary", "data-key": "move" }, "M"),
         el("label", {}, tick, " edited ones too"),
         undoButton,
         button("Move all groups…", moveAll, { class: "end", "data-key": "all" }),
-      ),
-      el(
-        "p",
-        { class: "quiet" },
-        `Copies go to ${found.holding.path}. Nothing is deleted. Keys: ↑ ↓ change the group, ← → choose a copy.`,
       ),
     );
     select(selected);
@@ -286,11 +244,11 @@ export function duplicatesView(main, signal) {
     ArrowRight: () => shift(1),
   };
   onKeys(document, { ...keys, F: flip, K: keep, N: part, M: moveThis, U: undo }, signal);
-  const follow = () => !acting && loadedFor !== news() && load().catch(failInto(page));
+  const follow = () => !acting && loadedFor !== news() && load().catch(fail);
   events.addEventListener("activity", follow, { signal });
   return {
     async update() {
-      if (shownAt !== place()) await load().catch(failInto(page));
+      if (shownAt !== place()) await load().catch(fail);
       if (!signal.aborted)
         showViewer(group()?.files.flatMap((file) => file.picture?.id ?? []) ?? [], null);
     },

@@ -1,6 +1,6 @@
 // Lays a copy over the picture to keep, aligned, to flip between the two.
 
-import { button, dialog, el, fill, nameOf, onKeys } from "./dom.js";
+import { button, el, fill, nameOf, onKeys, passingDialog } from "./dom.js";
 import { preview } from "./thumbnail.js";
 
 /** The size at which the copy is laid out before its transform, which keeps it sharp. */
@@ -8,12 +8,10 @@ const LAYOUT = 2000;
 
 /**
  * @param {import("./api.js").Picture} keeper @param {import("./api.js").Picture} copy
- * @param {number[]} alignment @param {AbortSignal} outer
+ * @param {number[]} alignment
  */
-export function openFlip(keeper, copy, [a, b, c, d, e, f], outer) {
-  const life = new AbortController();
-  const [signal, close] = [AbortSignal.any([outer, life.signal]), () => life.abort()];
-  const element = dialog("Flip between two copies", "flip", signal, close);
+export function openFlip(keeper, copy, [a, b, c, d, e, f]) {
+  const { element, signal, close } = passingDialog("Flip between two copies", "flip");
   const [under, over] = [
     el("div", { class: "under" }, preview(keeper, signal)),
     el("div", { class: "copy" }, preview(copy, signal)),
@@ -31,7 +29,8 @@ export function openFlip(keeper, copy, [a, b, c, d, e, f], outer) {
     showsCopy = !showsCopy;
     frame.classList.toggle("shows-copy", showsCopy);
     const { path, width, height } = showsCopy ? copy : keeper;
-    label.textContent = `${showsCopy ? "Copy" : "Keeper"}: ${nameOf(path)}, ${width} × ${height}`;
+    const name = `${showsCopy ? "Copy" : "Keeper"}: ${nameOf(path)}`;
+    fill(label, name, el("div", { class: "quiet" }, `${width} × ${height}`));
   };
   const align = new ResizeObserver(() => {
     const [x, y] = [frame.clientWidth, frame.clientHeight];

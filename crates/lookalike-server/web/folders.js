@@ -1,7 +1,7 @@
 // The button that limits a view to a folder, and its list.
 
 import { json } from "./api.js";
-import { button, counted, dialog, el, failInto, fill, nameOf } from "./dom.js";
+import { button, counted, el, failInto, fill, nameOf, passingDialog } from "./dom.js";
 import { linkWith, parameter } from "./route.js";
 
 const MOST_SHOWN = 200;
@@ -26,17 +26,12 @@ export function folderButton(signal) {
 }
 
 function choose() {
-  const life = new AbortController();
-  const close = () => life.abort();
+  const { element, signal, close } = passingDialog("Choose a folder", "sheet");
   const [list, filter] = [
     el("ul", { class: "choices" }),
     el("input", { type: "search", placeholder: "Find a folder", "aria-label": "Find a folder" }),
   ];
-  fill(
-    dialog("Choose a folder", "sheet", life.signal, close),
-    el("div", { class: "bar" }, filter, button("Close", close)),
-    list,
-  );
+  fill(element, el("div", { class: "bar" }, filter, button("Close", close)), list);
   filter.focus();
 
   /** @param {number | null} id @param {string} name @param {string} detail */
@@ -51,7 +46,7 @@ function choose() {
         el("small", {}, detail),
       ),
     );
-  folders(life.signal).then((all) => {
+  folders(signal).then((all) => {
     const draw = () => {
       const found = all.filter(({ path }) =>
         path.toLowerCase().includes(filter.value.toLowerCase()),

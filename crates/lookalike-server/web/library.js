@@ -3,7 +3,7 @@
 import { json, pictures } from "./api.js";
 import { button, counted, el, empty, failInto, failed, fill, refill } from "./dom.js";
 import { folderButton } from "./folders.js";
-import { linkWith, parameter, searchLink } from "./route.js";
+import { lastPlace, linkWith, parameter, searchLink } from "./route.js";
 import { events, isBusy } from "./session.js";
 import { thumbnail, turns } from "./thumbnail.js";
 import { viewer } from "./viewer.js";
@@ -11,9 +11,6 @@ import { viewer } from "./viewer.js";
 /** Browsers cap an element's height. Past this, a pixel of scrolling moves the grid by more. */
 const TALLEST = 8_000_000;
 const SPARE_ROWS = 2;
-
-/** Where each folder's grid was scrolled to, for coming back. @type {Map<string | null, number>} */
-const places = new Map();
 
 /** @type {import("./session.js").ViewMaker} */
 export function libraryView(main, signal) {
@@ -25,7 +22,7 @@ export function libraryView(main, signal) {
   fill(main, bar, note, grid);
   /** @type {number[]} */
   let ids = [];
-  /** @type {Map<number, {element: HTMLElement, life: AbortController}>} */
+  /** @type {Map<number, {element: HTMLElement, life: AbortController, shows?: string}>} */
   const tiles = new Map();
   /** @type {string | null | undefined} */
   let folder;
@@ -46,7 +43,13 @@ export function libraryView(main, signal) {
       first + (Math.ceil(innerHeight / side) + 2 * SPARE_ROWS) * columns,
     );
     drop((id) => !near.includes(id));
-    describe(near.filter((id) => !tiles.has(id)));
+    const fresh = near.filter((id) => !tiles.has(id));
+    for (const id of fresh)
+      tiles.set(id, {
+        element: el("div", { class: "tile", role: "listitem" }),
+        life: new AbortController(),
+      });
+    describe(fresh);
     near.forEach((id, at) => {
       const element = /** @type {HTMLElement} */ (tiles.get(id)?.element);
       const [column, row] = [(first + at) % columns, Math.floor((first + at) / columns)];
@@ -71,21 +74,17 @@ export function libraryView(main, signal) {
     }
   }
 
-  /** Makes blank tiles, and fills those that are still there a moment later. @param {number[]} fresh */
-  async function describe(fresh) {
-    for (const id of fresh)
-      tiles.set(id, {
-        element: el("div", { class: "tile", role: "listitem" }),
-        life: new AbortController(),
-      });
+  /** Brings up to date those of the tiles that are still there a moment later. @param {number[]} some */
+  async function describe(some) {
     await new Promise((resolve) => setTimeout(resolve, 20));
     const found = await pictures(
-      fresh.filter((id) => tiles.has(id)),
+      some.filter((id) => tiles.has(id)),
       signal,
     ).catch((error) => (failed(error), []));
     for (const picture of found) {
-      const tile = tiles.get(picture.id);
-      if (!tile || tile.element.hasChildNodes()) continue;
+      const [tile, shows] = [tiles.get(picture.id), `${picture.hash} ${picture.offline}`];
+      if (!tile || tile.shows === shows) continue;
+      tile.shows = shows;
       fill(
         tile.element,
         el(
@@ -140,26 +139,22 @@ export function libraryView(main, signal) {
           el("a", { href: "#/status" }, "See what was skipped"),
         );
     fill(note, ids.length === 0 && nothing);
+    describe([...tiles.keys()]);
     layOut();
   }
 
   addEventListener("resize", layOut, { signal });
-  const scrolled = () => {
-    places.set(folder ?? null, scrollY);
-    layOut();
-  };
+  addEventListener("scroll", layOut, { signal, passive: true });
   events.addEventListener("status", () => load(false).catch(failInto(note)), { signal });
   signal.addEventListener("abort", () => drop(() => true));
   return {
     async update() {
       if (folder !== parameter("folder")) {
-        removeEventListener("scroll", scrolled);
         folder = parameter("folder");
         drop(() => true);
         await load(true).catch(failInto(note));
         if (signal.aborted) return;
-        scrollTo(0, places.get(folder) ?? 0);
-        addEventListener("scroll", scrolled, { signal, passive: true });
+        scrollTo(0, lastPlace());
       }
       showViewer(ids, null);
     },

@@ -1,12 +1,13 @@
 // Starts the page: logs in, polls, shows the view that the address names, and takes in pictures.
 
 import { Failure, isLoggedIn, logIn } from "./api.js";
-import { el, empty, failed, fill, fixed, sentence, size } from "./dom.js";
+import { el, empty, fill, fixed, sentence } from "./dom.js";
 import { duplicatesView } from "./duplicates.js";
+import { showJobs, showSilence } from "./jobs.js";
 import { libraryView } from "./library.js";
-import { current, searchLink } from "./route.js";
+import { arrive, current, searchLink } from "./route.js";
 import { searchView } from "./search.js";
-import { isBusy, jobs, known, poll, uploads } from "./session.js";
+import { isBusy, known, poll, uploads } from "./session.js";
 import { statusView } from "./status.js";
 
 /** @type {Map<string, import("./session.js").ViewMaker>} */
@@ -21,7 +22,6 @@ const VIEWS = new Map([
 let shown = null;
 
 function show() {
-  logIn();
   if (!known.status) return;
   const name = current().view;
   if (shown?.name !== name) {
@@ -39,27 +39,10 @@ function show() {
   shown.view?.update();
 }
 
-/** @param {string} name @param {import("./api.js").Job} job */
-function jobLine(name, { stage, done, total, in_bytes: inBytes, note, error }) {
-  if (error) return el("p", { class: "job problem" }, `${name}: ${error}`);
-  if (!stage) return null;
-  const amount = (/** @type {number} */ count) => (inBytes ? size(count) : count.toLocaleString());
-  const counts = total ? ` ${amount(done)} of ${amount(total)}` : done ? ` ${amount(done)}` : "";
-  const bar = el("progress", {
-    "aria-label": name,
-    ...(total ? { value: done, max: total } : null),
-  });
-  return el(
-    "p",
-    { class: "job" },
-    el("span", {}, `${name}: ${stage}${counts}${note ? ` (${note})` : ""}`),
-    bar,
-  );
-}
-
 function showLogin() {
   shown?.life.abort();
-  [shown, known.status] = [null, null];
+  [shown, known.status, known.activity] = [null, null, null];
+  showJobs();
   fill(
     fixed("main"),
     empty(
@@ -71,10 +54,10 @@ function showLogin() {
 
 async function keepFresh() {
   try {
-    if (!isLoggedIn()) throw new Failure(401, "", null);
+    if (!isLoggedIn) throw new Failure(401, "", null);
     const hadStatus = known.status !== null;
     await poll();
-    fill(fixed("#jobs"), ...jobs().map(([name, job]) => jobLine(name, job)));
+    showJobs();
     const count = (known.status?.skipped_count ?? 0) + (known.status?.offline_folders.length ?? 0);
     Object.assign(fixed("#troubles"), {
       hidden: count === 0,
@@ -83,20 +66,9 @@ async function keepFresh() {
     });
     if (!hadStatus) show();
   } catch (error) {
-    if (error instanceof Failure && error.status === 401) {
-      showLogin();
-      // A login link differs only after `#`, so opening it here would not load the page again.
-      addEventListener("hashchange", () => location.reload(), { once: true });
-      return;
-    }
-    fill(
-      fixed("#jobs"),
-      el(
-        "p",
-        { class: "job problem", role: "alert" },
-        failed(error)?.querySelector("h2")?.textContent,
-      ),
-    );
+    if (!(error instanceof Failure)) throw error;
+    if (error.status === 401) return showLogin();
+    showSilence(error);
   }
   setTimeout(keepFresh, document.hidden ? 5000 : isBusy() ? 400 : 1500);
 }
@@ -130,7 +102,16 @@ function takeInPictures() {
   });
 }
 
-logIn();
+history.scrollRestoration = "manual";
+arrive(null);
 takeInPictures();
-addEventListener("hashchange", show);
+addEventListener("hashchange", ({ oldURL }) => {
+  const from = new URL(oldURL).hash;
+  // A login link differs only after `#`, so opening it here does not load the page again.
+  if (logIn(from || "#/library")) return location.reload();
+  arrive(from);
+  show();
+});
+// Another tab has logged in to a new run of the server.
+addEventListener("storage", () => location.reload());
 keepFresh();

@@ -87,7 +87,17 @@ function marked(list, title, signal) {
       },
       thumbnail(picture, signal),
     );
-  pictures(marks, signal).then((found) => chips.append(...found.map(chip)), failInto(chips));
+  pictures(marks, signal).then((found) => {
+    chips.append(...found.map(chip));
+    // A picture that has left the library takes its mark along.
+    const lost = marks.filter((id) => !found.some((picture) => picture.id === id));
+    if (lost.length)
+      replace({
+        [list]: ids(list)
+          .filter((id) => !lost.includes(id))
+          .join(),
+      });
+  }, failInto(chips));
   return el("div", { class: "field" }, el("span", {}, title), chips);
 }
 

@@ -2,8 +2,8 @@
 
 /** @typedef {Record<string, string | number | null>} Changes A null or empty value is left out. */
 
-export function current() {
-  const [view, query] = location.hash.replace(/^#\/?/, "").split("?");
+export function current(hash = location.hash) {
+  const [view, query] = hash.replace(/^#\/?/, "").split("?");
   return { view: view || "library", query: new URLSearchParams(query) };
 }
 
@@ -20,9 +20,11 @@ export function linkTo(view, parameters) {
   return `#/${view}${kept.length ? "?" : ""}${String(query).replaceAll("%2C", ",")}`;
 }
 
-/** The present address with some parameters changed. @param {Changes} changes */
-export const linkWith = (changes) =>
-  linkTo(current().view, { ...Object.fromEntries(current().query), ...changes });
+/** An address, by default the present one, with some parameters changed. @param {Changes} changes */
+export function linkWith(changes, hash = location.hash) {
+  const { view, query } = current(hash);
+  return linkTo(view, { ...Object.fromEntries(query), ...changes });
+}
 
 /** A new search, in the same folder and with the same methods. @param {Changes} query */
 export function searchLink(query) {
@@ -34,4 +36,30 @@ export function searchLink(query) {
 export const go = (changes) => location.assign(linkWith(changes));
 
 /** As `go`, without a step in the history. @param {Changes} changes */
-export const replace = (changes) => location.replace(linkWith(changes));
+export function replace(changes) {
+  const oldURL = location.href;
+  history.replaceState(history.state, "", linkWith(changes));
+  dispatchEvent(new HashChangeEvent("hashchange", { oldURL }));
+}
+
+/** How far each address was scrolled when it was left. @type {Map<string, number>} */
+const places = new Map();
+let cameBack = false;
+
+/** Notes a step in the history. @param {string | null} from The address before it. */
+export function arrive(from) {
+  const [left, here] = [from && linkWith({ view: null }, from), linkWith({ view: null })];
+  if (left) places.set(left, scrollY);
+  cameBack = history.state !== null;
+  if (!cameBack) history.replaceState({ openedOver: left === here }, "");
+}
+
+/** How far the present address was last scrolled. */
+export const lastPlace = () => places.get(linkWith({ view: null })) ?? 0;
+
+/** The same if Back or Forward led here, and else the top. */
+export const placeToResume = () => (cameBack ? lastPlace() : 0);
+
+/** Closes the large view, and leaves no step in the history that Back would seem to skip. */
+export const closeView = () =>
+  history.state?.openedOver ? history.back() : replace({ view: null });

@@ -4,7 +4,7 @@ import { Failure, json, pictures } from "./api.js";
 import { button, el, empty, failInto, fill, nameOf, refill } from "./dom.js";
 import { chosenMethods, drawControls, toggle } from "./query.js";
 import { regionPicker } from "./region.js";
-import { current, ids, linkWith, parameter, replace, searchLink } from "./route.js";
+import { current, ids, linkWith, parameter, placeToResume, replace, searchLink } from "./route.js";
 import { events, isBusy, known, uploads } from "./session.js";
 import { image, preview, thumbnail, turns } from "./thumbnail.js";
 import { viewer } from "./viewer.js";
@@ -18,8 +18,8 @@ const MOST_HITS = 960;
 export function searchView(main, signal) {
   const [stage, controls, results] = [
     el("div"),
-    el("div", { class: "controls" }),
-    el("div", { class: "results" }),
+    el("div", { class: "controls", tabindex: -1 }),
+    el("div", { class: "results", tabindex: -1 }),
   ];
   fill(
     main,
@@ -61,6 +61,7 @@ export function searchView(main, signal) {
 
   async function update() {
     const query = `${parameter("upload")} ${parameter("upload") ?? ids("like")[0]}`;
+    const place = query === queryKey ? 0 : placeToResume();
     if (query !== queryKey) {
       [queryKey, picker] = [query, null];
       scrollTo(0, 0);
@@ -79,6 +80,7 @@ export function searchView(main, signal) {
       results.ariaBusy = "false";
     }
     if (signal.aborted) return;
+    if (place) scrollTo(0, place);
     showViewer([...new Set(hits.map((hit) => hit.id))], {
       summary,
       similarities: new Map(hits.toReversed().map((hit) => [hit.id, hit.similarity])),

@@ -13,7 +13,7 @@ import {
   refill,
   size,
 } from "./dom.js";
-import { parameter, replace, searchLink } from "./route.js";
+import { closeView, parameter, replace, searchLink } from "./route.js";
 import { preview, turns } from "./thumbnail.js";
 
 /**
@@ -37,10 +37,9 @@ export function viewer(outer) {
       open = null;
       return;
     }
-    const close = () => replace({ view: null });
     if (!open) {
       const life = nextLife();
-      open = { element: dialog("Large view", "viewer", life, close), nextTurn: turns(life) };
+      open = { element: dialog("Large view", "viewer", life, closeView), nextTurn: turns(life) };
     }
     const [{ element }, signal] = [open, open.nextTurn()];
     const neighbour = (/** @type {number} */ step) =>
@@ -62,7 +61,7 @@ export function viewer(outer) {
         "aria-disabled": String(!neighbour(1)),
         "data-key": "next",
       }),
-      button("Close", close, { class: "end", "data-key": "close" }),
+      button("Close", closeView, { class: "end", "data-key": "close" }),
     );
     refill(element, stage, el("aside", {}, controls, facts));
     if (!element.contains(document.activeElement) || document.activeElement === element)

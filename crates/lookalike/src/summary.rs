@@ -6,8 +6,11 @@ use crate::Result;
 
 const COLOURS: usize = 6;
 const PATTERNS: usize = 6;
-/// Colours nearer than this, in RGB, count as one.
-const SAME_COLOUR: f32 = 48.0;
+/// Colours nearer than this count as one. It is a distance in RGB, with that in lightness halved,
+/// since people see a surface in light and in shade as one colour.
+const SAME_COLOUR: f32 = 36.0;
+/// A colour whose channels are this far apart catches the eye as much as twice its area of grey.
+const VIVID: f32 = 32.0;
 /// A block whose levels span less than this is flat.
 const FLAT: u8 = 12;
 
@@ -40,7 +43,9 @@ fn colours(pixels: &[[u8; 3]]) -> Vec<([u8; 3], f32)> {
     }
     let mean = |sums: &[f32; 4]| [0, 1, 2].map(|channel| sums[channel] / sums[3]);
     let near = |a: &[f32; 4], b: &[f32; 4]| {
-        mean(a).iter().zip(mean(b)).map(|(a, b)| (a - b).powi(2)).sum::<f32>() < SAME_COLOUR.powi(2)
+        let apart = [0, 1, 2].map(|channel| mean(a)[channel] - mean(b)[channel]);
+        let lighter = apart.iter().sum::<f32>() / 3.0;
+        apart.iter().map(|by| (by - lighter / 2.0).powi(2)).sum::<f32>() < SAME_COLOUR.powi(2)
     };
     cells.sort_by(|a, b| b[3].total_cmp(&a[3]));
     let mut joined: Vec<[f32; 4]> = Vec::new();
@@ -50,8 +55,14 @@ fn colours(pixels: &[[u8; 3]]) -> Vec<([u8; 3], f32)> {
             None => joined.push(*cell),
         }
     }
+    let weight = |sums: &[f32; 4]| {
+        let [r, g, b] = mean(sums);
+        sums[3] * (VIVID + r.max(g).max(b) - r.min(g).min(b))
+    };
+    joined.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
     let shares = joined
         .iter()
+        .take(COLOURS)
         .map(|sums| (mean(sums).map(|level| level.round() as u8), sums[3] / pixels.len() as f32));
     largest(shares.collect(), COLOURS)
 }
@@ -98,5 +109,12 @@ mod tests {
         assert!((most - 0.75).abs() < 0.02 && (rest - 0.25).abs() < 0.02);
         let bitmaps: Vec<u16> = summary.patterns.iter().map(|&(bits, _)| bits).collect();
         assert_eq!(bitmaps, [0, 0b000_000_111, 0b000_111_111]);
+    }
+
+    #[test]
+    fn a_small_vivid_colour_is_not_crowded_out_by_greys() {
+        let greys = (0..8).flat_map(|step| [[10 + 32 * step; 3]; 12]);
+        let pixels: Vec<_> = greys.chain([[240, 200, 20]; 4]).collect();
+        assert_eq!(colours(&pixels).last(), Some(&([240, 200, 20], 0.04)));
     }
 }

@@ -112,6 +112,11 @@ fn examples_regions_and_a_least_similarity_say_what_is_meant() {
         assert_eq!(library.paths(&hits), [found]);
     }
     assert!(library.refusal("search pair.png --region 500,0,10,10").contains("pair.png"));
+    for (option, is_found) in [("", true), ("--no-self", false)] {
+        let hits = library.json(&format!("search photos/4.jpg --region 0,0,90,60 -k 3 {option}"));
+        let paths = library.paths(&hits);
+        assert_eq!((paths.len(), paths.contains(&"photos/4.jpg".into())), (3, is_found));
+    }
 
     let mut all = numbers(&library.json("search photos/4.jpg"), "similarity");
     all.sort_by(f64::total_cmp);

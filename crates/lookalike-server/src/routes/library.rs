@@ -91,8 +91,7 @@ pub async fn activity(State(app): Shared) -> Answer<Json<Activities>> {
     work(app, |app| {
         // The counts are read last, so that they include all that an idle job did.
         let [indexing, adding_method, finding_copies, moving] =
-            [&app.indexing, &app.adding_method, &app.finding_copies, &app.moving]
-                .map(|job| job.state());
+            app.activities().map(|job| job.state());
         let searches = lock(&app.review.found).as_ref().map_or(0, |found| found.searches);
         Ok(Json(Activities {
             revision: app.index.revision()?,
@@ -106,6 +105,16 @@ pub async fn activity(State(app): Shared) -> Answer<Json<Activities>> {
         }))
     })
     .await
+}
+
+/// Forget why jobs failed.
+#[utoipa::path(
+    delete, path = "/api/activity/errors",
+    responses((status = NO_CONTENT, description = "Forgotten"), (status = "4XX", body = Failure))
+)]
+pub async fn dismiss(State(app): Shared) -> StatusCode {
+    app.activities().into_iter().for_each(|job| job.ended(None));
+    StatusCode::NO_CONTENT
 }
 
 /// What the index holds, and what it could not take.

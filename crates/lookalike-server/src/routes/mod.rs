@@ -42,6 +42,7 @@ pub fn router(app: &Arc<App>) -> Router {
     let (api, mut description) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(search::by_upload, search::by_id))
         .routes(routes!(library::activity))
+        .routes(routes!(library::dismiss))
         .routes(routes!(library::status))
         .routes(routes!(library::ids))
         .routes(routes!(library::folders))

@@ -61,7 +61,7 @@ pub async fn move_copies(
             let MoveReport { moved, bytes, stayed, failed } =
                 copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &app.moving)?;
             for ((&id, mut group), aside) in ids.iter().zip(groups).zip(aside) {
-                group.files.extend(aside);
+                aside.into_iter().for_each(|(place, file)| group.files.insert(place, file));
                 app.review.replace(id, group);
             }
             Ok(Json(Moved { moved, bytes, stayed, failed }))
@@ -93,12 +93,15 @@ pub async fn undo(State(app): Shared) -> Answer<Json<Undone>> {
     .await
 }
 
-/// Takes out of a group the files that have been moved already, or are marked as not copies.
-fn set_aside(app: &App, group: &mut Group) -> Answer<Vec<Member>> {
+/// Takes out of a group, with their places, the files that are moved already or marked as not copies.
+fn set_aside(app: &App, group: &mut Group) -> Answer<Vec<(usize, Member)>> {
     let (marked, mut aside) = (app.marked(group)?, Vec::new());
-    for (file, marked) in std::mem::take(&mut group.files).into_iter().zip(marked) {
-        let takes_no_part = file.moved_to.is_some() || marked;
-        if takes_no_part { &mut aside } else { &mut group.files }.push(file);
+    for (place, file) in std::mem::take(&mut group.files).into_iter().enumerate() {
+        if file.moved_to.is_some() || marked[place] {
+            aside.push((place, file));
+        } else {
+            group.files.push(file);
+        }
     }
     Ok(aside)
 }

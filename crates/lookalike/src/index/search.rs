@@ -150,18 +150,13 @@ impl<'a> Searcher<'a> {
                 let file = File::by_id(&self.connection(), *id)?;
                 (&Input::Path(file.path.clone()), Some(file.content), Some(file))
             }
-            Example::Input(input @ Input::Region(..)) => (input, None, None),
+            // The picture that a region is cut from is ranked like any other, or else left out.
+            Example::Input(input @ Input::Region(whole, _)) => {
+                (input, None, if self.options.include_self { None } else { self.locate(whole)?.1 })
+            }
             Example::Input(input) => {
-                let hash = input.hash()?.0;
-                let sql = "SELECT id FROM content WHERE hash = ?";
-                let content = self
-                    .connection()
-                    .prepare_cached(sql)?
-                    .query_row([hash], |row| row.get(0))
-                    .optional()?;
-                let file =
-                    content.zip(input.path()).map(|(content, path)| self.own_file(content, path));
-                (input, content, file.transpose()?.flatten())
+                let (content, file) = self.locate(input)?;
+                (input, content, file)
             }
         };
         let description = match content.filter(|&row| self.space.table.live.contains(row)) {
@@ -172,6 +167,18 @@ impl<'a> Searcher<'a> {
             })?,
         };
         Ok(Looked { description, content, file })
+    }
+
+    /// The content and the file that the index knows a picture as.
+    fn locate(&self, input: &Input) -> Result<(Option<u32>, Option<File>)> {
+        let (hash, sql) = (input.hash()?.0, "SELECT id FROM content WHERE hash = ?");
+        let content = self
+            .connection()
+            .prepare_cached(sql)?
+            .query_row([hash], |row| row.get(0))
+            .optional()?;
+        let file = content.zip(input.path()).map(|(content, path)| self.own_file(content, path));
+        Ok((content, file.transpose()?.flatten()))
     }
 
     /// The indexed file that a path leads to.
