@@ -13,7 +13,7 @@ use lookalike::copies::{self, MoveOptions, Scope};
 use serde_json::Value;
 
 use crate::library::Library;
-use crate::photos::{part, photo, scaled, shot, write};
+use crate::photos::{on_ground, page, part, photo, scaled, shot, write};
 
 /// `p/a.jpg`, with an identical copy, a smaller one and a crop.
 fn with_copies() -> Library {
@@ -228,6 +228,22 @@ fn a_change_too_small_for_a_thumbnail_is_seen_before_the_move() {
         "at full size it differs from its keeper"
     );
     assert!(!library.path("spare").exists());
+}
+
+#[test]
+fn a_resized_page_stays_where_a_resized_photo_goes() {
+    let library = Library::new();
+    let object = on_ground(&photo(0), 250, [80, 80, 460, 380]);
+    for (name, picture) in [("page", page(2)), ("object", object)] {
+        let large = scaled(&picture, 2.0);
+        library.save(&format!("p/{name}.png"), &large);
+        library.save(&format!("p/small-{name}.png"), &scaled(&large, 0.4));
+    }
+    let stays = reasons(&library.json("duplicates p --move-to spare"));
+    assert!(stays["small-page.png"].contains("small print"));
+    assert!(!library.path("p/small-object.png").exists());
+    library.json("duplicates p --move-to spare --include-edited");
+    assert!(!library.path("p/small-page.png").exists());
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::alignment::{Alignment, Rectangle};
 use super::compare::{Comparison, Overlap};
 use super::edits::Aligned;
 use super::ink::Ink;
+use super::paper::is_on_paper;
 use super::raster::Raster;
 use super::refine::refine;
 
@@ -68,13 +69,6 @@ fn ink(
     let large = large.map(|picture| Planes::of(&picture).y);
     let [inner, outer] = at_one_scale(sources, large.each_ref(), part, to_outer, SIDES[1]);
     Some(Ink::of(&Overlap::of(&inner, &outer, to_outer), differs))
-}
-
-/// Whether much of a picture is of one level, as paper and the ground of a window are.
-pub(super) fn is_on_paper(luma: &Plane) -> bool {
-    let mut counts = [0; 256];
-    luma.samples.iter().for_each(|&level| counts[usize::from(level)] += 1);
-    counts.windows(3).any(|near| near.iter().sum::<usize>() > luma.samples.len() / 5)
 }
 
 /// A part of the inner plane and all of the outer, at the finest scale that both pictures really

@@ -26,6 +26,7 @@ mod ink;
 mod keeper;
 mod marks;
 mod moves;
+mod paper;
 mod prints;
 mod proof;
 mod raster;

@@ -12,6 +12,7 @@ use super::compare::Comparison;
 use super::content::{Content, Opened};
 use super::detail::{self, Difference};
 use super::edits::{Aligned, Edit, Flaws};
+use super::paper::is_on_paper;
 use super::screen::Match;
 
 /// How a copy relates to the picture that it was proved against.
@@ -145,8 +146,7 @@ fn with_files(
     sources: [&Source; 2],
 ) -> Option<Finding> {
     let finding = closer::look(aligned, sources, if unedited { 0.002 } else { 0.03 })?;
-    let on_paper =
-        |source: &&Source| source.small().is_ok_and(|small| closer::is_on_paper(&small.y));
+    let on_paper = |source: &&Source| source.small().is_ok_and(|small| is_on_paper(&small.y));
     // A changed word leaves a screenshot about as long as it was; a palette makes a photo far shorter.
     let as_long = (0.67..1.5).contains(&(pair[0].bytes as f32 / pair[1].bytes as f32));
     let exacting =

@@ -3,11 +3,11 @@
 use std::fs::Metadata;
 use std::path::Path;
 
-use lookalike_picture::Source;
+use lookalike_picture::{Planes, Source};
 
 use super::Stay;
 use crate::copies::detail::{self, Difference};
-use crate::copies::{Alignment, Member, Relation, sharpness};
+use crate::copies::{Alignment, Member, Relation, paper, sharpness};
 use crate::folder::Stamp;
 use crate::{ContentHash, Input};
 
@@ -28,7 +28,8 @@ impl Passed {
     }
 }
 
-pub(super) fn check(keeper: &Member, file: &Member) -> Result<Passed, Stay> {
+/// With `edited_too`, a file need not be proved unchanged.
+pub(super) fn check(keeper: &Member, file: &Member, edited_too: bool) -> Result<Passed, Stay> {
     let gone = |what: &str| Stay::failure(format!("{what} is gone"));
     let keeper_metadata = keeper.path.metadata().map_err(|_| gone("its keeper"))?;
     let metadata = file.path.metadata().map_err(|_| gone("it"))?;
@@ -48,7 +49,7 @@ pub(super) fn check(keeper: &Member, file: &Member) -> Result<Passed, Stay> {
             } else if keeper.hash == file.hash {
                 None
             } else {
-                what_would_be_lost(kept, spare, file)?.map(Stay::precaution)
+                what_would_be_lost(kept, spare, file, edited_too)?.map(Stay::precaution)
             })
         })
     });
@@ -63,6 +64,7 @@ fn what_would_be_lost(
     keeper: &Source,
     spare: &Source,
     file: &Member,
+    edited_too: bool,
 ) -> crate::Result<Option<&'static str>> {
     let (kept, own) = (keeper.metadata(), spare.metadata());
     let losses = [
@@ -79,11 +81,12 @@ fn what_would_be_lost(
         return Ok(Some(loss));
     }
     // Damage may show only when all of the picture is decoded.
-    keeper.picture()?;
+    let picture = keeper.picture()?;
     let edited = file.relation == Relation::Edited;
     let to_keeper = if edited { file.alignment } else { Alignment::IDENTITY };
     let (kept, own) = (keeper.info(), spare.info());
     let is_larger = !edited && (own.width > kept.width || own.height > kept.height);
+    let is_resized = (own.width, own.height) != (kept.width, kept.height);
     let detail = sharpness::compare(keeper, spare, to_keeper)?;
     Ok(if keeper.damage().is_some() {
         Some("its keeper is damaged")
@@ -93,6 +96,9 @@ fn what_would_be_lost(
         Some("it is larger than its keeper, and may have more detail")
     } else if !edited && detail::difference(keeper, spare)? != Difference::None {
         Some("at full size it differs from its keeper")
+    } else if !edited_too && is_resized && paper::has_print(&Planes::of(&picture).y) {
+        // Resizing and saving again can change pale print as much as another digit does.
+        Some("it is a resized page or screenshot, whose small print cannot be compared")
     } else {
         None
     })

@@ -127,8 +127,10 @@ pub fn move_copies(
             [keeper, place].map(|at| &groups[group].files[at])
         };
         let pairs: Vec<[&Member; 2]> = batch.iter().map(members).collect();
-        let checks: Vec<_> =
-            pairs.par_iter().map(|[keeper, file]| check::check(keeper, file)).collect();
+        let checks: Vec<_> = pairs
+            .par_iter()
+            .map(|[keeper, file]| check::check(keeper, file, options.edited))
+            .collect();
         let planned = checks
             .into_iter()
             .zip(&pairs)
