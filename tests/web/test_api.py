@@ -1,6 +1,7 @@
 """The HTTP API and its guards, on the test's own server."""
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -13,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from PIL import Image
 
 MEBIBYTE = 1 << 20
 PATIENCE = 150
@@ -182,6 +184,17 @@ def test_a_move_respects_a_mark_made_on_the_command_line_meanwhile(server):
     for option, moved in (("--not-copies", 0), ("--unmark", 1)):
         server.run("duplicates", option, *pair)
         assert server.json("/api/moves", {"groups": [group["id"]]})["moved"] == moved
+
+
+def test_a_large_png_has_its_thumbnail_before_it_is_asked_for(server, tmp_path):
+    Image.new("RGB", (2000, 1000), "teal").save(tmp_path / "large.png")
+    (tmp_path / "large.png").rename(server.pictures / "large.png")
+    server.wait_until(lambda _: len(server.json("/api/library")) == 70)
+    large, small = server.id_of("large.png"), server.id_of("city-1.jpg")
+    server.pictures.rename(server.pictures.with_name("unplugged"))
+    thumbnail = server.send("GET", f"/api/pictures/{large}/thumbnail").body
+    assert Image.open(io.BytesIO(thumbnail)).size == (320, 160)
+    assert server.send("GET", f"/api/pictures/{small}/thumbnail").status == 404
 
 
 @pytest.fixture

@@ -67,6 +67,10 @@ impl File {
         (self.format.header)(bytes).is_ok_and(|header| header.alpha)
     }
 
+    pub fn is_slow_to_decode(&self) -> bool {
+        matches!(&self.decoder, Decoder::Raster(raster) if raster.is_slow())
+    }
+
     pub fn damage(&self) -> Option<String> {
         match &self.decoder {
             Decoder::Jpeg(_, damage) => damage.get().map(ToString::to_string),

@@ -43,6 +43,11 @@ impl Raster {
         Ok(Self { format, size, memory, uncompressed, transform, whole, overview, damage })
     }
 
+    /// Whether it is compressed, and of two megapixels or more.
+    pub fn is_slow(&self) -> bool {
+        !self.uncompressed && u64::from(self.size.0) * u64::from(self.size.1) >= 2_000_000
+    }
+
     /// The picture whole, or reduced to no less than twice `size`.
     pub fn at_least(&self, bytes: &[u8], size: (u32, u32)) -> Result<Arc<Picture>> {
         let wanted = self.reduction(OVERVIEW_SIDE.max(2 * size.0.max(size.1)));

@@ -107,6 +107,11 @@ impl<'a> Source<'a> {
         matches!(&self.content, Content::File { file, bytes, .. } if file.has_alpha(bytes))
     }
 
+    /// Whether even a small view takes decompressing every pixel of a large picture.
+    pub fn is_slow_to_decode(&self) -> bool {
+        matches!(&self.content, Content::File { file, .. } if file.is_slow_to_decode())
+    }
+
     /// What was wrong with the file, if a view made so far could read only part of it.
     pub fn damage(&self) -> Option<String> {
         match &self.content {

@@ -81,7 +81,7 @@ impl Server {
             finding_copies: Activity::default(),
             moving: Activity::default(),
             review: Review::default(),
-            index,
+            index: index.with_thumbnails_ahead(),
             options,
         };
         Ok(Self { listener, app: Arc::new(app) })

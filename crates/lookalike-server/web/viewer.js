@@ -14,7 +14,7 @@ import {
   size,
 } from "./dom.js";
 import { closeView, parameter, replace, searchLink } from "./route.js";
-import { preview, turns } from "./thumbnail.js";
+import { preview, thumbnail, turns } from "./thumbnail.js";
 
 /**
  * @typedef {{summary: (signal: AbortSignal) => Promise<import("./api.js").Summary>,
@@ -86,7 +86,9 @@ async function draw(id, stage, facts, match, signal) {
     ["Offline", picture.offline && "Its drive is not connected, or the file is gone."],
   ].flatMap(([name, value]) => (value ? [el("dt", {}, name), el("dd", {}, value)] : []));
   const why = el("section");
-  fill(stage, preview(picture, signal));
+  // A large HEIC takes most of a second, so its thumbnail stands in meanwhile.
+  const standIn = Object.assign(thumbnail(picture, signal), { ariaHidden: "true" });
+  fill(stage, standIn, preview(picture, signal));
   fill(
     facts,
     el("h2", {}, nameOf(picture.path)),

@@ -48,6 +48,7 @@ pub struct Index {
     folder: PathBuf,
     catalogue: Catalogue,
     cache: Mutex<Cache>,
+    thumbnails_ahead: bool,
 }
 
 /// What is loaded, by descriptor id or by path.
@@ -66,7 +67,8 @@ impl Index {
         if !path.exists() {
             return Err(Error::NoIndex(folder));
         }
-        Ok(Self { folder, catalogue: Catalogue::open(path)?, cache: Mutex::default() })
+        let catalogue = Catalogue::open(path)?;
+        Ok(Self { folder, catalogue, cache: Mutex::default(), thumbnails_ahead: false })
     }
 
     /// Opens an index, first making an empty one if there is none.

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use lookalike_picture::Source;
+
 use super::catalogue::{all, count, run};
 use super::{Entry, Index};
 use crate::{ContentHash, Error, Input, Result};
@@ -11,6 +13,13 @@ use crate::{ContentHash, Error, Input, Result};
 const SIDE: u32 = 320;
 
 impl Index {
+    /// Has its updates keep the thumbnails of pictures that are slow to decode, such as a phone's
+    /// HEIC files, while their pixels are at hand.
+    #[must_use]
+    pub fn with_thumbnails_ahead(self) -> Self {
+        Self { thumbnails_ahead: true, ..self }
+    }
+
     /// A picture as a JPEG with no side longer than 320.
     pub fn thumbnail(&self, entry: &Entry) -> Result<Vec<u8>> {
         let cached = self.thumbnail_path(entry.hash);
@@ -24,10 +33,7 @@ impl Index {
         let (jpeg, hash) = Input::from(&entry.path)
             .read(|source| Ok((source.preview(SIDE)?, ContentHash::of(source.bytes()))))?;
         if hash == entry.hash {
-            // On a full disk the thumbnail is still shown.
-            let bytes = [&jpeg[..], &ContentHash::of(&jpeg).0].concat();
-            let _ = cached.parent().map(fs::create_dir_all);
-            let _ = fs::write(&cached, bytes);
+            self.keep_thumbnail(hash, &jpeg);
             // An update may have dropped the picture meanwhile.
             let held = "SELECT count(*) FROM content WHERE hash = ?";
             if count(&*self.connect()?, held, [hash.0])? == 0 {
@@ -35,6 +41,23 @@ impl Index {
             }
         }
         Ok(jpeg)
+    }
+
+    /// For an update that has just described a picture.
+    pub(super) fn offer_thumbnail(&self, hash: ContentHash, source: &Source) {
+        if self.thumbnails_ahead
+            && source.is_slow_to_decode()
+            && let Ok(jpeg) = source.preview(SIDE)
+        {
+            self.keep_thumbnail(hash, &jpeg);
+        }
+    }
+
+    /// If it cannot be kept, as on a full disk, it is made again when it is asked for.
+    fn keep_thumbnail(&self, hash: ContentHash, jpeg: &[u8]) {
+        let path = self.thumbnail_path(hash);
+        let _ = path.parent().map(fs::create_dir_all);
+        let _ = fs::write(&path, [jpeg, &ContentHash::of(jpeg).0].concat());
     }
 
     /// Removes the thumbnails of the pictures that were dropped. The caller is the writer.

@@ -23,18 +23,22 @@ pub(super) struct Analysis {
 }
 
 impl Analysis {
-    /// Describes a file's bytes. It fails only if no descriptor can.
-    pub fn of(bytes: &[u8], descriptors: &[&Held]) -> Result<Self> {
-        catch_unwind(AssertUnwindSafe(|| Self::describe(bytes, descriptors))).unwrap_or_else(|_| {
+    /// Describes a file's bytes, and `then` hands on what was decoded. It fails only if no
+    /// descriptor can.
+    pub fn of(bytes: &[u8], descriptors: &[&Held], then: impl FnOnce(&Source)) -> Result<Self> {
+        let describe = || {
+            let source = Source::from_bytes(bytes)?;
+            Self::describe(&source, descriptors).inspect(|_| then(&source))
+        };
+        catch_unwind(AssertUnwindSafe(describe)).unwrap_or_else(|_| {
             Err(lookalike_picture::Error::Damaged("it made the reader fail".into()).into())
         })
     }
 
-    fn describe(bytes: &[u8], descriptors: &[&Held]) -> Result<Self> {
-        let source = Source::from_bytes(bytes)?;
+    fn describe(source: &Source, descriptors: &[&Held]) -> Result<Self> {
         let (mut vectors, mut fingerprint, mut failure) = (Vec::new(), None, None);
         for held in descriptors {
-            match held.descriptor.extract(&source) {
+            match held.descriptor.extract(source) {
                 Ok(vector) => vectors.push((held.id, vector)),
                 Err(error) => failure = Some(error),
             }

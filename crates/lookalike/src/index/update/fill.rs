@@ -76,7 +76,7 @@ pub(super) fn fill(
         let analysis = read_picture(&file.path, file.stamp.size as u64).and_then(|bytes| {
             let changed = || Error::invalid("it changed while it was being indexed", "index again");
             let bytes = bytes.filter(|bytes| ContentHash::of(bytes) == hash).ok_or_else(changed)?;
-            Analysis::of(&bytes, &wanted)
+            Analysis::of(&bytes, &wanted, |_| ())
         });
         Ok(Some((file.path, hash, analysis)))
     };

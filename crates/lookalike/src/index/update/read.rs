@@ -60,8 +60,13 @@ pub(super) fn read(
             let outcome = match read_picture(&task.path(), task.file.stamp.size as u64) {
                 Ok(Some(bytes)) => {
                     let hash = ContentHash::of(&bytes);
-                    let analysis = (!is_known(hash)?)
-                        .then(|| Analysis::of(&bytes, &descriptors).map(Box::new));
+                    let describe = || {
+                        Analysis::of(&bytes, &descriptors, |source| {
+                            index.offer_thumbnail(hash, source)
+                        })
+                        .map(Box::new)
+                    };
+                    let analysis = (!is_known(hash)?).then(describe);
                     analysis.transpose().map(|analysis| Outcome::Picture(hash, analysis))
                 }
                 other => other.map(|_| Outcome::Other),
