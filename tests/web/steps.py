@@ -22,3 +22,12 @@ def open_duplicates(page):
     page.get_by_role("link", name="Duplicates").click()
     page.get_by_role("button", name="Find duplicates").click()
     expect(page.get_by_role("heading", name="Group 1 of 5")).to_be_visible()
+
+
+def wait_for_first(page, routes):
+    """Playwright calls a route's handler only while it is asked to wait."""
+    for _ in range(15_000):
+        if routes:
+            return
+        page.wait_for_timeout(10)
+    raise TimeoutError("no request came")

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -215,6 +216,22 @@ def test_a_move_keeps_a_marked_file_in_its_place(server, group):
     assert server.json("/api/moves", {"groups": [group["id"]]})["moved"] == 1
     after = next(one for one in server.json("/api/duplicates")["groups"] if len(one["files"]) > 2)
     assert [file["path"] for file in after["files"]] == [file["path"] for file in group["files"]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it holds the index's lock with flock")
+@pytest.mark.parametrize("server", [["--threads", "1"]], indirect=True)
+def test_decisions_that_wait_for_a_move_hold_up_nothing_else(server, group):
+    import fcntl
+
+    lock = server.index / "lookalike.derived/writer.lock"
+    with ThreadPoolExecutor(4) as pool, lock.open() as writer:
+        fcntl.flock(writer, fcntl.LOCK_EX)
+        moves = [
+            pool.submit(server.json, "/api/moves", {"groups": [group["id"]]}) for _ in range(4)
+        ]
+        server.wait_until(lambda activity: "waiting" in (activity["moving"]["note"] or ""))
+        assert server.json("/api/search?like=1")["hits"]
+    assert sum(move.result()["moved"] for move in moves) == 2
 
 
 def test_a_mark_holds_when_another_keeper_is_chosen(server, group):

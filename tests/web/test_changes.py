@@ -4,7 +4,7 @@ import re
 
 from PIL import Image
 from playwright.sync_api import expect
-from steps import hits, log_in, open_duplicates, open_search
+from steps import hits, log_in, open_duplicates, open_search, wait_for_first
 
 
 def test_new_pictures_and_skipped_files_arrive_and_names_stay_text(page, server):
@@ -66,3 +66,38 @@ def test_logging_in_again_keeps_the_search(page, server, expected):
     expect(page.get_by_role("heading", name="Open the link from your terminal")).to_be_visible()
     log_in(page, server)
     expect(page.get_by_role("heading", name="city-1.jpg")).to_be_visible()
+
+
+def test_an_old_login_link_logs_nobody_out(page, server):
+    other = page.context.new_page()
+    other.goto(f"{server.url}/#token={'0' * 32}")
+    expect(other.get_by_role("heading", name="69 pictures")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="69 pictures")).to_be_visible()
+
+
+def test_a_slow_search_is_not_started_again_by_new_pictures(page, server):
+    held = []
+    page.route("**/api/search?*", lambda route: held.append(route))
+    page.goto(f"{server.url}/#/search?like={server.id_of('city-1.jpg')}")
+    wait_for_first(page, held)
+    (server.pictures / "broken.png").write_text("no picture")
+    expect(page.locator("#troubles")).to_have_text("1")
+    [search] = held
+    search.continue_()
+    expect(hits(page)).to_have_count(60)
+
+
+def test_a_late_answer_for_another_group_is_never_acted_on(page, server):
+    open_duplicates(page)
+    held, moves = [], []
+    page.route("**/api/duplicates?*", lambda route: held.append(route))
+    page.on("request", lambda request: "/api/moves" in request.url and moves.append(request))
+    page.keyboard.press("ArrowDown")
+    wait_for_first(page, held)
+    page.go_back()
+    with page.expect_request("**/api/duplicates?offset=0"):
+        held[0].continue_()
+    page.keyboard.press("m")
+    expect(page.locator(".review")).to_have_attribute("aria-busy", "false")
+    assert moves == []

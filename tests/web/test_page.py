@@ -153,6 +153,8 @@ def test_duplicates_are_reviewed_moved_and_put_back_by_keyboard(page, server):
 
 
 def test_nothing_overflows_a_phone(page, server):
+    page.get_by_role("link", name="Status").click()
+    expect(page.locator(".grid")).to_have_count(0)
     page.set_viewport_size({"width": 360, "height": 700})
     search = f"search?like={server.id_of('beach-1.jpg')}"
     for view, ready in (("library", ".grid img"), (search, ".hit img"), ("status", ".rows")):

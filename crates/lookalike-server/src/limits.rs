@@ -22,14 +22,23 @@ const UPLOAD_TIME: Duration = Duration::from_secs(60);
 pub struct Limits {
     admitted: Arc<Semaphore>,
     working: Arc<Semaphore>,
+    deciding: Arc<Semaphore>,
     upload_bytes: Arc<Semaphore>,
 }
 
 impl Limits {
     pub fn new() -> Self {
         let permits = |count| Arc::new(Semaphore::new(count));
-        let working = permits(workers());
-        Self { admitted: permits(ADMITTED), working, upload_bytes: permits(UPLOAD_BUDGET) }
+        Self {
+            admitted: permits(ADMITTED),
+            working: permits(workers()),
+            deciding: permits(1),
+            upload_bytes: permits(UPLOAD_BUDGET),
+        }
+    }
+
+    fn admit(&self) -> Answer<OwnedSemaphorePermit> {
+        self.admitted.clone().try_acquire_owned().map_err(|_| busy())
     }
 }
 
@@ -49,10 +58,28 @@ pub async fn work<T: Send + 'static>(
     app: Arc<App>,
     job: impl FnOnce(&App) -> Answer<T> + Send + 'static,
 ) -> Answer<T> {
-    let admitted = app.limits.admitted.clone().try_acquire_owned().map_err(|_| busy())?;
+    work_holding(app.limits.admit()?, app, job).await
+}
+
+/// As [`work`], for a change to groups or files. Those run one at a time, and wait for each other
+/// without taking a worker from other requests.
+pub async fn work_alone<T: Send + 'static>(
+    app: Arc<App>,
+    job: impl FnOnce(&App) -> Answer<T> + Send + 'static,
+) -> Answer<T> {
+    let admitted = app.limits.admit()?;
+    let turn = app.limits.deciding.clone().acquire_owned().await.map_err(|_| busy())?;
+    work_holding((admitted, turn), app, job).await
+}
+
+async fn work_holding<T: Send + 'static>(
+    permits: impl Send + 'static,
+    app: Arc<App>,
+    job: impl FnOnce(&App) -> Answer<T> + Send + 'static,
+) -> Answer<T> {
     let working = app.limits.working.clone().acquire_owned().await.map_err(|_| busy())?;
     let done = tokio::task::spawn_blocking(move || {
-        let _permits = (admitted, working);
+        let _permits = (permits, working);
         job(&app)
     });
     done.await

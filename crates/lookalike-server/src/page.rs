@@ -20,7 +20,7 @@ macro_rules! files {
 const FILES: &[(&str, &str, &str)] = files! {
     "image/svg+xml" => ["icon.svg"],
     STYLE => ["base.css", "views.css"],
-    SCRIPT => ["api.js", "dom.js", "main.js", "route.js", "session.js", "thumbnail.js"],
+    SCRIPT => ["api.js", "dom.js", "login.js", "main.js", "route.js", "session.js", "thumbnail.js"],
     SCRIPT => ["folders.js", "jobs.js", "library.js", "status.js", "viewer.js"],
     SCRIPT => ["query.js", "region.js", "search.js"],
     SCRIPT => ["duplicates.js", "flip.js", "member.js"],

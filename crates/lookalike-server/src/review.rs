@@ -18,8 +18,6 @@ use crate::failure::{Answer, Failure};
 #[derive(Default)]
 pub struct Review {
     pub found: Mutex<Option<Found>>,
-    /// Held while files are moved or put back.
-    pub moving: Mutex<()>,
 }
 
 pub struct Found {

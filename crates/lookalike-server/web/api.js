@@ -1,5 +1,7 @@
 // Talks to the server. /api/openapi.json describes the shapes below.
 
+import { token } from "./login.js";
+
 /**
  * @typedef {{id: number, path: string, hash: string, width: number, height: number, bytes: number,
  *   format: string, modified: number, taken: string | null, camera: string | null,
@@ -35,27 +37,6 @@ export class Failure extends Error {
     this.help = help;
   }
 }
-
-/**
- * Takes the token out of a login link, so that it stays out of the history and of shared links.
- * @param {string} address What to put in its place. @returns Whether there was one.
- */
-export function logIn(address) {
-  const given = /^#token=(\w+)$/.exec(location.hash)?.[1];
-  if (given) {
-    localStorage.setItem("token", given);
-    history.replaceState(null, "", address);
-  }
-  return Boolean(given);
-}
-
-logIn("#/library");
-
-// Fixed until the page is loaded again: what it shows of one run of the server, such as a group's
-// id, means something else to the next.
-const token = localStorage.getItem("token");
-
-export const isLoggedIn = token !== null;
 
 function unreadable() {
   const help = "Drop one picture, not a folder. If it has changed since, drop it again.";

@@ -73,6 +73,8 @@ export function dialog(label, style, signal, dismiss) {
   signal.addEventListener("abort", () => {
     element.close();
     element.remove();
+    // What opened it may have been drawn again since.
+    if (document.activeElement === document.body) fixed("main").focus({ preventScroll: true });
   });
   return element;
 }

@@ -55,7 +55,10 @@ export function duplicatesView(main, signal) {
     const offset = place();
     loadedFor = news();
     found = await json("duplicates", { query: { offset }, signal: nextLoad() });
-    if (offset !== place() && found?.ids.length) return load();
+    if (offset !== place() && found?.ids.length) {
+      shownAt = -1;
+      return load();
+    }
     if (shownAt !== place()) [shownAt, selected] = [place(), 1];
     // Most news is of other pictures, and drawing again would make these blink.
     const state = JSON.stringify([shownAt, isFinding(), found]);

@@ -12,6 +12,9 @@ import { viewer } from "./viewer.js";
 const TALLEST = 8_000_000;
 const SPARE_ROWS = 2;
 
+/** What each folder's grid last showed, for coming back to it. @type {Map<string | null, number[]>} */
+const lists = new Map();
+
 /** @type {import("./session.js").ViewMaker} */
 export function libraryView(main, signal) {
   const [bar, note, grid] = [
@@ -69,6 +72,7 @@ export function libraryView(main, signal) {
     for (const [id, { element, life }] of tiles) {
       if (!unwanted(id)) continue;
       life.abort();
+      if (element.contains(document.activeElement)) main.focus({ preventScroll: true });
       element.remove();
       tiles.delete(id);
     }
@@ -107,16 +111,17 @@ export function libraryView(main, signal) {
     }
   }
 
-  /** While the user is further down, new pictures wait behind a button. @param {boolean} atOnce */
-  async function load(atOnce) {
+  /** While the user is further down, new pictures wait behind a button. */
+  async function load() {
     const turn = nextLoad();
     /** @type {number[]} */
     const latest = await json("library", { query: { folder: folder ?? null }, signal: turn });
-    const waits = !atOnce && scrollY > 100;
-    if (!waits) ids = latest;
+    const held = scrollY > 100 && new Set(latest);
+    ids = held ? ids.filter((id) => held.has(id)) : latest;
+    lists.set(folder ?? null, ids);
     const refresh = () => {
       scrollTo(0, 0);
-      load(true).catch(failInto(note));
+      load().catch(failInto(note));
     };
     refill(
       bar,
@@ -127,8 +132,7 @@ export function libraryView(main, signal) {
         { class: "quiet hint" },
         "Click a picture to find those like it, or drop or paste one.",
       ),
-      waits &&
-        latest.length !== ids.length &&
+      latest.length !== ids.length &&
         button("Show the changes", refresh, { class: "primary floating" }),
     );
     const nothing = isBusy()
@@ -145,16 +149,18 @@ export function libraryView(main, signal) {
 
   addEventListener("resize", layOut, { signal });
   addEventListener("scroll", layOut, { signal, passive: true });
-  events.addEventListener("status", () => load(false).catch(failInto(note)), { signal });
+  events.addEventListener("status", () => load().catch(failInto(note)), { signal });
   signal.addEventListener("abort", () => drop(() => true));
   return {
     async update() {
       if (folder !== parameter("folder")) {
         folder = parameter("folder");
         drop(() => true);
-        await load(true).catch(failInto(note));
-        if (signal.aborted) return;
+        ids = lists.get(folder) ?? [];
+        layOut();
         scrollTo(0, lastPlace());
+        await load().catch(failInto(note));
+        if (signal.aborted) return;
       }
       showViewer(ids, null);
     },

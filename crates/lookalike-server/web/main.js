@@ -1,10 +1,11 @@
 // Starts the page: logs in, polls, shows the view that the address names, and takes in pictures.
 
-import { Failure, isLoggedIn, logIn } from "./api.js";
+import { Failure } from "./api.js";
 import { el, empty, fill, fixed, sentence } from "./dom.js";
 import { duplicatesView } from "./duplicates.js";
 import { showJobs, showSilence } from "./jobs.js";
 import { libraryView } from "./library.js";
+import { awaitNewToken, followLoginLink, shareToken, token } from "./login.js";
 import { arrive, current, searchLink } from "./route.js";
 import { searchView } from "./search.js";
 import { isBusy, known, poll, uploads } from "./session.js";
@@ -43,6 +44,7 @@ function showLogin() {
   shown?.life.abort();
   [shown, known.status, known.activity] = [null, null, null];
   showJobs();
+  awaitNewToken();
   fill(
     fixed("main"),
     empty(
@@ -54,7 +56,7 @@ function showLogin() {
 
 async function keepFresh() {
   try {
-    if (!isLoggedIn) throw new Failure(401, "", null);
+    if (!token) throw new Failure(401, "", null);
     const hadStatus = known.status !== null;
     await poll();
     showJobs();
@@ -64,7 +66,10 @@ async function keepFresh() {
       textContent: count.toLocaleString(),
       title: "Skipped files and offline folders",
     });
-    if (!hadStatus) show();
+    if (!hadStatus) {
+      shareToken();
+      show();
+    }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     if (error.status === 401) return showLogin();
@@ -107,11 +112,8 @@ arrive(null);
 takeInPictures();
 addEventListener("hashchange", ({ oldURL }) => {
   const from = new URL(oldURL).hash;
-  // A login link differs only after `#`, so opening it here does not load the page again.
-  if (logIn(from || "#/library")) return location.reload();
+  if (followLoginLink(from)) return;
   arrive(from);
   show();
 });
-// Another tab has logged in to a new run of the server.
-addEventListener("storage", () => location.reload());
 keepFresh();

@@ -44,13 +44,13 @@ export function replace(changes) {
 
 /** How far each address was scrolled when it was left. @type {Map<string, number>} */
 const places = new Map();
-let cameBack = false;
+let [cameBack, goingBack] = [false, false];
 
 /** Notes a step in the history. @param {string | null} from The address before it. */
 export function arrive(from) {
   const [left, here] = [from && linkWith({ view: null }, from), linkWith({ view: null })];
   if (left) places.set(left, scrollY);
-  cameBack = history.state !== null;
+  [cameBack, goingBack] = [history.state !== null, false];
   if (!cameBack) history.replaceState({ openedOver: left === here }, "");
 }
 
@@ -61,5 +61,8 @@ export const lastPlace = () => places.get(linkWith({ view: null })) ?? 0;
 export const placeToResume = () => (cameBack ? lastPlace() : 0);
 
 /** Closes the large view, and leaves no step in the history that Back would seem to skip. */
-export const closeView = () =>
-  history.state?.openedOver ? history.back() : replace({ view: null });
+export function closeView() {
+  if (!history.state?.openedOver) return replace({ view: null });
+  if (!goingBack) history.back();
+  goingBack = true;
+}

@@ -31,7 +31,7 @@ export function searchView(main, signal) {
     ),
   );
   const [nextQuery, nextSearch, showViewer] = [turns(signal), turns(signal), viewer(signal)];
-  let [queryKey, searchKey] = ["", ""];
+  let [queryKey, searchKey, searching, renewalDue] = ["", "", 0, false];
   /** @type {{update: () => void} | null} */
   let picker = null;
   /** @type {Hit[]} */
@@ -40,7 +40,6 @@ export function searchView(main, signal) {
   async function search() {
     const turn = nextSearch();
     drawControls(controls, turn);
-    results.ariaBusy = "true";
     const methods = chosenMethods();
     const lists = await Promise.all(methods.map(({ spec }) => find(spec, turn)));
     hits = lists.flat();
@@ -76,8 +75,9 @@ export function searchView(main, signal) {
     parameters.delete("view");
     if (String(parameters) !== searchKey || !searchKey) {
       searchKey = String(parameters);
+      results.ariaBusy = String(++searching > 0);
       await search().catch(failInto(results));
-      results.ariaBusy = "false";
+      results.ariaBusy = String(--searching > 0);
     }
     if (signal.aborted) return;
     if (place) scrollTo(0, place);
@@ -85,11 +85,15 @@ export function searchView(main, signal) {
       summary,
       similarities: new Map(hits.toReversed().map((hit) => [hit.id, hit.similarity])),
     });
+    if (renewalDue) renew();
   }
 
   // Hits are not shuffled under the user while pictures arrive, unless there were none yet.
   let held = known.status?.methods.join();
   const renew = () => {
+    // Starting again at every change, a slow search would never end.
+    renewalDue = searching > 0;
+    if (renewalDue) return;
     if (hits.length > 0 && (isBusy() || held === known.status?.methods.join())) return;
     [held, searchKey] = [known.status?.methods.join(), ""];
     update();

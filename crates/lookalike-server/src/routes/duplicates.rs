@@ -11,7 +11,7 @@ use super::Shared;
 use super::pictures::{Location, Picture};
 use crate::App;
 use crate::failure::{Answer, Failure};
-use crate::limits::work;
+use crate::limits::{work, work_alone};
 
 const PAGE: usize = 20;
 
@@ -119,8 +119,7 @@ pub async fn choose_keeper(
     Path(id): Path<u32>,
     Json(choice): Json<Choice>,
 ) -> Answer<Json<Group>> {
-    work(app, move |app| {
-        let _moving = lock(&app.review.moving);
+    work_alone(app, move |app| {
         let keeper = app.index.entry(choice.picture)?.path;
         app.review.replace(id, copies::with_keeper(&app.index, &app.review.group(id)?, &keeper)?);
         shown(app, id).map(Json)
@@ -139,8 +138,7 @@ pub async fn mark(
     Path(id): Path<u32>,
     Json(Mark { picture, marked }): Json<Mark>,
 ) -> Answer<Json<Group>> {
-    work(app, move |app| {
-        let _moving = lock(&app.review.moving);
+    work_alone(app, move |app| {
         let (group, copy) = (app.review.group(id)?, app.index.entry(picture)?.path);
         let Some(at) = group.files.iter().position(|file| file.path == copy).filter(|&at| at > 0)
         else {

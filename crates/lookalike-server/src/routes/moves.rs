@@ -1,6 +1,7 @@
 //! Moving copies to the holding folder, and back.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
@@ -12,7 +13,7 @@ use utoipa::ToSchema;
 use super::Shared;
 use crate::App;
 use crate::failure::{Answer, Failure};
-use crate::limits::work;
+use crate::limits::work_alone;
 
 #[derive(Deserialize, ToSchema)]
 pub struct Move {
@@ -51,21 +52,18 @@ pub async fn move_copies(
 ) -> Answer<Json<Moved>> {
     ids.sort_unstable();
     ids.dedup();
-    work(app, move |app| {
-        alone(app, || {
-            let mut groups =
-                ids.iter().map(|&id| app.review.group(id)).collect::<Answer<Vec<_>>>()?;
-            let aside = groups.iter_mut().map(|group| set_aside(app, group));
-            let aside = aside.collect::<Answer<Vec<_>>>()?;
-            let options = MoveOptions { to: app.options.holding.clone(), dry_run: false, edited };
-            let MoveReport { moved, bytes, stayed, failed } =
-                copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &app.moving)?;
-            for ((&id, mut group), aside) in ids.iter().zip(groups).zip(aside) {
-                aside.into_iter().for_each(|(place, file)| group.files.insert(place, file));
-                app.review.replace(id, group);
-            }
-            Ok(Json(Moved { moved, bytes, stayed, failed }))
-        })
+    moving(app, move |app| {
+        let mut groups = ids.iter().map(|&id| app.review.group(id)).collect::<Answer<Vec<_>>>()?;
+        let aside = groups.iter_mut().map(|group| set_aside(app, group));
+        let aside = aside.collect::<Answer<Vec<_>>>()?;
+        let options = MoveOptions { to: app.options.holding.clone(), dry_run: false, edited };
+        let MoveReport { moved, bytes, stayed, failed } =
+            copies::move_copies(&app.index, &mut groups, &app.scope()?, &options, &app.moving)?;
+        for ((&id, mut group), aside) in ids.iter().zip(groups).zip(aside) {
+            aside.into_iter().for_each(|(place, file)| group.files.insert(place, file));
+            app.review.replace(id, group);
+        }
+        Ok(Json(Moved { moved, bytes, stayed, failed }))
     })
     .await
 }
@@ -73,22 +71,20 @@ pub async fn move_copies(
 /// Put back the files of the last move that is not yet undone.
 #[utoipa::path(post, path = "/api/undo", responses((status = OK, body = Undone), (status = "4XX", body = Failure)))]
 pub async fn undo(State(app): Shared) -> Answer<Json<Undone>> {
-    work(app, |app| {
-        alone(app, || {
-            let files = copies::undo(Some(&app.index), None, &app.moving)?;
-            let back: HashSet<_> =
-                files.iter().filter(|file| file.error.is_none()).map(|file| &file.to).collect();
-            let mut found = lock(&app.review.found);
-            let members = found
-                .iter_mut()
-                .flat_map(|found| found.groups.values_mut())
-                .flat_map(|group| &mut group.files);
-            members.filter(|file| back.contains(&file.path)).for_each(|file| file.moved_to = None);
-            let errors = files.iter().filter_map(|file| {
-                Some(format!("{}: {}", file.to.display(), file.error.as_ref()?))
-            });
-            Ok(Json(Undone { restored: back.len(), errors: errors.collect() }))
-        })
+    moving(app, |app| {
+        let files = copies::undo(Some(&app.index), None, &app.moving)?;
+        let back: HashSet<_> =
+            files.iter().filter(|file| file.error.is_none()).map(|file| &file.to).collect();
+        let mut found = lock(&app.review.found);
+        let members = found
+            .iter_mut()
+            .flat_map(|found| found.groups.values_mut())
+            .flat_map(|group| &mut group.files);
+        members.filter(|file| back.contains(&file.path)).for_each(|file| file.moved_to = None);
+        let errors = files
+            .iter()
+            .filter_map(|file| Some(format!("{}: {}", file.to.display(), file.error.as_ref()?)));
+        Ok(Json(Undone { restored: back.len(), errors: errors.collect() }))
     })
     .await
 }
@@ -106,12 +102,17 @@ fn set_aside(app: &App, group: &mut Group) -> Answer<Vec<(usize, Member)>> {
     Ok(aside)
 }
 
-/// Runs one change to the files at a time.
-fn alone<T>(app: &App, change: impl FnOnce() -> Answer<T>) -> Answer<T> {
-    let _moving = lock(&app.review.moving);
-    let before = app.index.revision()?;
-    let changed = change();
-    app.moving.rest();
-    app.review.follow_revision(before, app.index.revision()?);
-    changed
+/// Runs a change to the files, which does not make the groups out of date.
+async fn moving<T: Send + 'static>(
+    app: Arc<App>,
+    change: impl FnOnce(&App) -> Answer<T> + Send + 'static,
+) -> Answer<T> {
+    work_alone(app, |app| {
+        let before = app.index.revision()?;
+        let changed = change(app);
+        app.moving.rest();
+        app.review.follow_revision(before, app.index.revision()?);
+        changed
+    })
+    .await
 }
