@@ -232,6 +232,29 @@ fn a_palette_makes_no_other_picture() {
     assert!(summary.contains("2 groups: 0 identical, 2 same, 0 edited"), "{summary}");
 }
 
+/// Ragged lines of text under a title bar, and a pale word that is made from `word`.
+fn window(seed: u64, word: u64) -> RgbImage {
+    let mut window = RgbImage::from_fn(1280, 800, |_, y| Rgb([if y < 50 { 110 } else { 250 }; 3]));
+    for line in 0..16 {
+        let letters = 30 + (line * line * 7 + 31 * seed as u32) % 60;
+        write(&mut window, [70, 84 + 38 * line], letters, 5, 100 * seed + u64::from(line));
+    }
+    write(&mut window, [1000, 300], 3, 200, word);
+    window
+}
+
+#[test]
+fn a_window_saved_as_jpeg_is_a_spare_copy_unless_a_pale_word_differs() {
+    let library = Library::new();
+    for seed in 0..4 {
+        library.save(&format!("{seed}/a.png"), &window(seed, 3));
+        library.write(&format!("{seed}/b.jpg"), jpeg(&window(seed, 3), 80));
+        library.age(&format!("{seed}/b.jpg"));
+        library.write(&format!("{seed}/c.jpg"), jpeg(&window(seed, 4), 80));
+        assert_eq!(library.groups(&seed.to_string()), ["a.png b.jpg:same"]);
+    }
+}
+
 #[test]
 fn groups_do_not_chain() {
     let (library, picture) = (Library::new(), scaled(&photo(0), 2.0));

@@ -43,11 +43,11 @@ impl Content {
     pub fn pixels(&self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }
+}
 
-    /// Whether the format keeps every pixel, as those of screenshots and scans do.
-    pub fn is_lossless(&self) -> bool {
-        matches!(self.format.as_str(), "png" | "bmp" | "tiff" | "pnm")
-    }
+/// Whether a format keeps every pixel, as those of screenshots and scans do.
+pub(super) fn is_lossless(format: &str) -> bool {
+    matches!(format, "png" | "bmp" | "tiff" | "pnm")
 }
 
 /// A content whose file is read when first needed.

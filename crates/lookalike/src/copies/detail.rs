@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use lookalike_picture::{Picture, Plane, Planes, Result, Source};
 
 use super::alignment::Rectangle;
+use super::paper::has_print;
 use super::raster::Raster;
 
 /// The side of the blocks in which differences are measured.
@@ -40,6 +41,8 @@ pub(super) fn difference(first: &Source, second: &Source) -> Result<Difference> 
     };
     let by_palette = found == Difference::Somewhere
         && fits_a_palette(&pictures[0]) != fits_a_palette(&pictures[1])
+        // Print has few colours of its own accord.
+        && !has_print(&first.y)
         && in_plane(&first.y, &second.y, 32.0, resized) != Difference::Somewhere;
     Ok(if by_palette { Difference::Palette } else { found })
 }

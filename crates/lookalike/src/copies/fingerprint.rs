@@ -35,7 +35,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     /// Changes whenever stored fingerprints must be made again.
-    pub const VERSION: u32 = 3;
+    pub const VERSION: u32 = 4;
     /// The length of the stored form.
     pub const BYTES: usize = size_of::<Self>();
 

@@ -72,8 +72,11 @@ pub(super) fn find<S: Simd>(simd: S, luma: &Plane) -> Frame {
     if rows.len() * columns.len() == samples.len() || rows.len().min(columns.len()) < SHORTEST {
         return whole;
     }
-    let busy_inside: u16 = busy_by_row(simd, luma, columns.clone())[rows.clone()].iter().sum();
-    if busy_inside < busy / 2 {
+    let inside = &busy_by_row(simd, luma, columns.clone())[rows.clone()];
+    let busy_inside: u16 = inside.iter().sum();
+    // Many bands with flat rows between them are lines of text, whose ends are no edge to rely on.
+    let is_text = inside[busiest_run(inside)].iter().sum::<u16>() < busy_inside / 4;
+    if busy_inside < busy / 2 || is_text {
         return whole;
     }
     // The steps at the left and right are busy too, but belong to neither side.

@@ -9,7 +9,7 @@ use super::Fingerprint;
 use super::alignment::Alignment;
 use super::closer::{self, Finding};
 use super::compare::Comparison;
-use super::content::{Content, Opened};
+use super::content::{Content, Opened, is_lossless};
 use super::detail::{self, Difference};
 use super::edits::{Aligned, Edit, Flaws};
 use super::paper::is_on_paper;
@@ -104,7 +104,7 @@ fn is_forced(found: &Match, pair: [&Content; 2]) -> bool {
 
 fn is_doubtful(found: &Match, edits: &[Edit], pair: [&Content; 2]) -> bool {
     let Comparison { agreeing, differing, peak, .. } = found.comparison;
-    let lossless = pair.iter().all(|side| side.is_lossless());
+    let lossless = pair.iter().all(|side| is_lossless(&side.format));
     let convincing = found.likeness >= 0.88 && agreeing >= 0.4 && differing <= 0.005;
     let unseen_change = edits.is_empty() && (peak > 6.0 || lossless);
     !convincing || unseen_change || may_be_document(&found.aligned, pair)
@@ -149,8 +149,8 @@ fn with_files(
     let on_paper = |source: &&Source| source.small().is_ok_and(|small| is_on_paper(&small.y));
     // A changed word leaves a screenshot about as long as it was; a palette makes a photo far shorter.
     let as_long = (0.67..1.5).contains(&(pair[0].bytes as f32 / pair[1].bytes as f32));
-    let exacting =
-        sources.iter().all(on_paper) || as_long && pair.iter().all(|side| side.is_lossless());
+    let exacting = sources.iter().all(on_paper)
+        || as_long && pair.iter().all(|side| is_lossless(&side.format));
     let must_be_same = finding == Finding::Alike && unedited && exacting;
     if must_be_same && detail::difference(sources[0], sources[1]).ok()? == Difference::Somewhere {
         return closer::faint_mark(aligned, sources);

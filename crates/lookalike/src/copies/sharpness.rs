@@ -6,6 +6,8 @@ use std::f32::consts::PI;
 use lookalike_picture::{Plane, Planes, Region, Result, Source};
 
 use super::alignment::{Alignment, Rectangle};
+use super::content::is_lossless;
+use super::paper::is_on_paper;
 use super::raster::Raster;
 
 /// The side of the patch in which detail is measured, in pixels of the coarser picture.
@@ -68,11 +70,14 @@ pub(super) fn compare(first: &Source, second: &Source, to_first: Alignment) -> R
         && to_first.0.iter().zip(Alignment::IDENTITY.0).all(|(a, b)| (a - b).abs() < 1e-3);
     let lengths = first.bytes().len() as f32 / second.bytes().len() as f32;
     let visible = in_place && patches[0].zip(&patches[1], |a, b| (a - b).powi(2)).mean() > 9.0;
-    Ok(if visible && !(0.75..1.33).contains(&lengths) {
-        lengths.total_cmp(&1.0)
-    } else {
-        Ordering::Equal
-    })
+    if !visible || lengths < 1.33 {
+        return Ok(Ordering::Equal);
+    }
+    // But a screenshot or a drawing grows when it is saved with loss.
+    let only_second_is_lossless =
+        [first, second].map(|one| is_lossless(one.info().format)) == [false, true];
+    let is_drawn = only_second_is_lossless && is_on_paper(&second.small()?.y);
+    Ok(if is_drawn { Ordering::Less } else { Ordering::Greater })
 }
 
 /// The part of that width and height, as shares of the picture, around its strongest edges.
