@@ -72,7 +72,7 @@ def whole_jobs() -> Table:
             client = Client(ready)
             client.wait(pause=0.01)
             for stage in stages:
-                client.send("duplicates", b" ")
+                client.send("duplicates", b"")
                 client.wait(stage, pause=0.01)
 
     jobs: list[tuple[list[Argument], Callable[[str], object], list[str] | None]] = [

@@ -29,7 +29,9 @@ class Client:
         self.headers = {"Authorization": f"Bearer {ready['token']}"}
 
     def send(self, path: str, body: bytes | None = None) -> tuple[int, bytes]:
-        self.connection.request("POST" if body else "GET", f"/api/{path}", body, self.headers)
+        self.connection.request(
+            "GET" if body is None else "POST", f"/api/{path}", body, self.headers
+        )
         response = self.connection.getresponse()
         return response.status, response.read()
 
@@ -102,8 +104,9 @@ def by_id(index: str) -> list[str]:
     return ["search by id, 100,000 pictures", milliseconds(ours), reference, ratio(library, ours)]
 
 
-def first_screen(threads: int) -> list[str]:
-    folder, count = harness.camera(), len(harness.files_in(harness.camera()))
+def fetch_screen(folder: Path, threads: int) -> float:
+    """The seconds for a first screen of thumbnails, from a new server with a new index."""
+    count = len(harness.files_in(folder))
     with harness.scratch() as index, serving(index, folder, "--threads", str(threads)) as ready:
         Client(ready).wait()
         # Sorted by name, each run of 11 files holds every camera once.
@@ -116,8 +119,16 @@ def first_screen(threads: int) -> list[str]:
                 assert client.send(f"pictures/{id}/thumbnail")[0] == 200
 
         with ThreadPoolExecutor(BROWSER_CONNECTIONS) as pool:
-            ours = timed(lambda: list(pool.map(fetch, range(BROWSER_CONNECTIONS))))
-    turbo = harness.turbo_decoding(folder, eighth=True) * SCREEN / count / threads
+            return timed(lambda: list(pool.map(fetch, range(BROWSER_CONNECTIONS))))
+
+
+def first_screen(threads: int) -> list[str]:
+    folder = harness.camera()
+    share = SCREEN / len(harness.files_in(folder)) / threads
+    ours, turbo = harness.race(
+        lambda: fetch_screen(folder, threads),
+        lambda: harness.turbo_decoding(folder, eighth=True) * share,
+    )
     name = f"{SCREEN} uncached camera thumbnails"
     reference = f"libjpeg-turbo at 1/8 on {threads} cores, {milliseconds(turbo)}"
     return [name, milliseconds(ours), reference, ratio(turbo, ours)]
@@ -128,8 +139,9 @@ def tables() -> Iterator[Table]:
         harness.lookalike("index", harness.collection(100_000), "--index", index)
         yield Table(
             "The idle server",
-            "Over loopback, with the client's own time included. The thumbnails come over six "
-            "connections, as a browser fetches them; libjpeg-turbo's time is one thread's, halved.",
+            "Over loopback, with the client's own time included. The thumbnails come from a new "
+            "server over six connections, as a browser fetches them; libjpeg-turbo's time is one "
+            "thread's, halved.",
             ["request", "time", "reference", "as fast"],
             [by_id(index), first_screen(2)],
         )
