@@ -248,9 +248,9 @@ fn a_window_saved_as_jpeg_is_a_spare_copy_unless_a_pale_word_differs() {
     let library = Library::new();
     for seed in 0..4 {
         library.save(&format!("{seed}/a.png"), &window(seed, 3));
-        library.write(&format!("{seed}/b.jpg"), jpeg(&window(seed, 3), 80));
+        library.write(format!("{seed}/b.jpg"), jpeg(&window(seed, 3), 80));
         library.age(&format!("{seed}/b.jpg"));
-        library.write(&format!("{seed}/c.jpg"), jpeg(&window(seed, 4), 80));
+        library.write(format!("{seed}/c.jpg"), jpeg(&window(seed, 4), 80));
         assert_eq!(library.groups(&seed.to_string()), ["a.png b.jpg:same"]);
     }
 }
