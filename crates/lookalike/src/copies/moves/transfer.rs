@@ -5,7 +5,6 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::ContentHash;
-use crate::folder::FileBytes;
 
 /// Whatever happens, the bytes are whole at `from`, at `to` or at both.
 pub(super) fn transfer(from: &Path, to: &Path) -> io::Result<()> {
@@ -17,7 +16,7 @@ pub(super) fn transfer(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 pub(super) fn hash_of(path: &Path) -> io::Result<ContentHash> {
-    Ok(ContentHash::of(&FileBytes::read(File::open(path)?, path.metadata()?.len())?))
+    Ok(ContentHash::of(&fs::read(path)?))
 }
 
 /// Whether anything has this name, even a broken link.
