@@ -153,7 +153,7 @@ impl<'a> Source<'a> {
     }
 
     /// A JPEG to show, with no side longer than `side`. From a large JPEG it may be a little softer
-    /// than the [`thumbnail`](Self::thumbnail), and is then made in half the time.
+    /// than the [`thumbnail`](Self::thumbnail), and is then quicker to make.
     pub fn preview(&self, side: u32) -> Result<Vec<u8>> {
         self.shrunk(side, Purpose::Showing)?.to_jpeg_at(PREVIEW_QUALITY)
     }

@@ -44,6 +44,9 @@ export function refill(element, ...children) {
 /** @param {string} selector One that the page's own markup has. */
 export const fixed = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
+/** Where the focus goes when what had it is gone. */
+export const focusView = () => fixed("main").focus({ preventScroll: true });
+
 /**
  * @param {string} label @param {() => unknown} click
  * @param {Record<string, string | boolean>} attributes @param {string} [key] Its keyboard shortcut.
@@ -74,7 +77,7 @@ export function dialog(label, style, signal, dismiss) {
     element.close();
     element.remove();
     // What opened it may have been drawn again since.
-    if (document.activeElement === document.body) fixed("main").focus({ preventScroll: true });
+    if (document.activeElement === document.body) focusView();
   });
   return element;
 }

@@ -1,14 +1,14 @@
 // The corner that shows the server's background jobs: their progress, and why they failed.
 
 import { json } from "./api.js";
-import { button, el, fill, fixed, sentence, size } from "./dom.js";
+import { button, el, fill, fixed, focusView, sentence, size } from "./dom.js";
 import { jobs, poll } from "./session.js";
 
 export function showJobs() {
   fill(fixed("#progress"), ...jobs().map(([name, job]) => progress(name, job)));
   const errors = jobs().flatMap(([name, { error }]) => (error ? `${name}: ${error}` : []));
   const dismiss = () => {
-    fixed("main").focus({ preventScroll: true });
+    focusView();
     json("activity/errors", { method: "DELETE" }).then(poll).then(showJobs, showSilence);
   };
   showProblems(errors, button("Dismiss", dismiss));

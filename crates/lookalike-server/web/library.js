@@ -1,7 +1,7 @@
 // The grid of all pictures. Only the rows near the screen exist as elements.
 
 import { json, pictures } from "./api.js";
-import { button, counted, el, empty, failInto, failed, fill, refill } from "./dom.js";
+import { button, counted, el, empty, failInto, failed, fill, focusView, refill } from "./dom.js";
 import { folderButton } from "./folders.js";
 import { lastPlace, linkWith, parameter, searchLink } from "./route.js";
 import { events, isBusy } from "./session.js";
@@ -72,7 +72,7 @@ export function libraryView(main, signal) {
     for (const [id, { element, life }] of tiles) {
       if (!unwanted(id)) continue;
       life.abort();
-      if (element.contains(document.activeElement)) main.focus({ preventScroll: true });
+      if (element.contains(document.activeElement)) focusView();
       element.remove();
       tiles.delete(id);
     }

@@ -1,7 +1,7 @@
 // Starts the page: logs in, polls, shows the view that the address names, and takes in pictures.
 
 import { Failure } from "./api.js";
-import { el, empty, fill, fixed, sentence } from "./dom.js";
+import { el, empty, fill, fixed, focusView, sentence } from "./dom.js";
 import { duplicatesView } from "./duplicates.js";
 import { showJobs, showSilence } from "./jobs.js";
 import { libraryView } from "./library.js";
@@ -35,7 +35,7 @@ function show() {
     document.title = `${sentence(name)} · lookalike`;
     for (const link of fixed("nav").querySelectorAll("a"))
       link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-    if (!first) main.focus({ preventScroll: true });
+    if (!first) focusView();
   }
   shown.view?.update();
 }

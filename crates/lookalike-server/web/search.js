@@ -75,9 +75,11 @@ export function searchView(main, signal) {
     parameters.delete("view");
     if (String(parameters) !== searchKey || !searchKey) {
       searchKey = String(parameters);
-      results.ariaBusy = String(++searching > 0);
+      searching += 1;
+      results.ariaBusy = "true";
       await search().catch(failInto(results));
-      results.ariaBusy = String(--searching > 0);
+      searching -= 1;
+      results.ariaBusy = String(searching > 0);
     }
     if (signal.aborted) return;
     if (place) scrollTo(0, place);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::params;
 
-use super::catalogue::{Lent, all, count, file_at, folder_at, folder_key, one, run};
+use super::catalogue::{Lent, all, content_of, count, file_at, folder_at, folder_key, one, run};
 use super::{Index, files};
 use crate::copies::{Content, File, Fingerprint, Marks, Part, among_equals};
 use crate::{ContentHash, Progress, Result};
@@ -54,9 +54,7 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn id_of(&self, hash: ContentHash) -> Result<Option<u32>> {
-        let ids: Vec<u32> =
-            all(&self.0, "SELECT id FROM content WHERE hash = ?", [hash.0], |row| row.get(0))?;
-        Ok(ids.first().copied())
+        content_of(&self.0, hash)
     }
 
     /// A content, with those of its files that are `wanted`.

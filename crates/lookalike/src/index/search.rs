@@ -8,13 +8,12 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
-use rusqlite::OptionalExtension;
 
 pub use hit::Hit;
 pub use request::{Example, SearchOptions};
 
 use super::Index;
-use super::catalogue::Lent;
+use super::catalogue::{Lent, content_of};
 use super::files::File;
 use super::snapshot::Snapshot;
 use crate::folder::{self, Stamp, Volumes};
@@ -171,12 +170,8 @@ impl<'a> Searcher<'a> {
 
     /// The content and the file that the index knows a picture as.
     fn locate(&self, input: &Input) -> Result<(Option<u32>, Option<File>)> {
-        let (hash, sql) = (input.hash()?.0, "SELECT id FROM content WHERE hash = ?");
-        let content = self
-            .connection()
-            .prepare_cached(sql)?
-            .query_row([hash], |row| row.get(0))
-            .optional()?;
+        let hash = input.hash()?;
+        let content = content_of(&self.connection(), hash)?;
         let file = content.zip(input.path()).map(|(content, path)| self.own_file(content, path));
         Ok((content, file.transpose()?.flatten()))
     }

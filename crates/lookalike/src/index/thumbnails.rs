@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use lookalike_picture::Source;
 
-use super::catalogue::{all, count, run};
+use super::catalogue::{all, content_of, run};
 use super::{Entry, Index};
 use crate::{ContentHash, Error, Input, Result};
 
@@ -35,8 +35,7 @@ impl Index {
         if hash == entry.hash {
             self.keep_thumbnail(hash, &jpeg);
             // An update may have dropped the picture meanwhile.
-            let held = "SELECT count(*) FROM content WHERE hash = ?";
-            if count(&*self.connect()?, held, [hash.0])? == 0 {
+            if content_of(&*self.connect()?, hash)?.is_none() {
                 let _ = fs::remove_file(&cached);
             }
         }

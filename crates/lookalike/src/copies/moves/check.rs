@@ -28,7 +28,7 @@ impl Passed {
     }
 }
 
-/// With `edited_too`, a file need not be proved unchanged.
+/// With `edited_too`, a resized page passes although its small print cannot be compared.
 pub(super) fn check(keeper: &Member, file: &Member, edited_too: bool) -> Result<Passed, Stay> {
     let gone = |what: &str| Stay::failure(format!("{what} is gone"));
     let keeper_metadata = keeper.path.metadata().map_err(|_| gone("its keeper"))?;

@@ -2,10 +2,10 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 
-use crate::Result;
 use crate::folder::platform::path_from_bytes;
+use crate::{ContentHash, Result};
 
 /// Runs a statement, and gives the number of rows that it changed.
 pub(crate) fn run(on: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
@@ -35,6 +35,12 @@ pub(crate) fn all<T, C: FromIterator<T>>(
 /// A query's one number.
 pub(crate) fn count(on: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<u64> {
     one(on, sql, values, |row| row.get::<_, i64>(0)).map(|number| number as u64)
+}
+
+/// The id of the content with this hash.
+pub(crate) fn content_of(on: &Connection, hash: ContentHash) -> Result<Option<u32>> {
+    let mut statement = on.prepare_cached("SELECT id FROM content WHERE hash = ?")?;
+    Ok(statement.query_row([hash.0], |row| row.get(0)).optional()?)
 }
 
 /// What is stored beside a vector or a fingerprint, for `check`.

@@ -15,8 +15,8 @@ const SHORTEST: Duration = Duration::from_millis(250);
 /// ...and spread to this, which is the most work that a kill can cost.
 const LONGEST: Duration = Duration::from_secs(2);
 
-/// Runs `work` on each item, and `store` on each result inside a
-/// transaction. `queued` is told of a result once its place in the order of storing is fixed.
+/// Runs `work` on each item, and `store` on each result inside a transaction. `queued` is told of a
+/// result once its place in the order of storing is fixed.
 ///
 /// Whichever thread finds a batch due commits it while the others work on. What was done before a
 /// cancellation is committed too.

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
-use rusqlite::{Connection, OptionalExtension, params};
+use lookalike_picture::Source;
+use rusqlite::{Connection, params};
 
 use super::analysis::{Analysis, is_passing, ready};
 use super::batch::in_batches;
@@ -12,7 +13,7 @@ use super::scan::{Plan, Task};
 use super::{Report, count_distinct};
 use crate::folder::{Found, Stamp, read_picture};
 use crate::index::Index;
-use crate::index::catalogue::{count, run};
+use crate::index::catalogue::{content_of, count, run};
 use crate::index::files::File;
 use crate::{ContentHash, Error, Progress, Result, Unit, lock};
 
@@ -60,12 +61,8 @@ pub(super) fn read(
             let outcome = match read_picture(&task.path(), task.file.stamp.size as u64) {
                 Ok(Some(bytes)) => {
                     let hash = ContentHash::of(&bytes);
-                    let describe = || {
-                        Analysis::of(&bytes, &descriptors, |source| {
-                            index.offer_thumbnail(hash, source)
-                        })
-                        .map(Box::new)
-                    };
+                    let offer = |source: &Source| index.offer_thumbnail(hash, source);
+                    let describe = || Analysis::of(&bytes, &descriptors, offer).map(Box::new);
                     let analysis = (!is_known(hash)?).then(describe);
                     analysis.transpose().map(|analysis| Outcome::Picture(hash, analysis))
                 }
@@ -209,9 +206,4 @@ fn drop_old_name(on: &Connection, content: u32, stamp: Stamp) -> Result<u64> {
         }
         _ => Ok(0),
     }
-}
-
-fn content_of(on: &Connection, hash: ContentHash) -> Result<Option<u32>> {
-    let mut statement = on.prepare_cached("SELECT id FROM content WHERE hash = ?")?;
-    Ok(statement.query_row([hash.0], |row| row.get(0)).optional()?)
 }
